@@ -1,0 +1,37 @@
+"""`beholder add`"""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.terminal import AsJson, progress, say, say_json
+from core.embedding.models import Model
+from core.names import counted
+
+
+def add(
+    name: Annotated[str, typer.Argument(help="What to call the collection.")],
+    folder: Annotated[Path, typer.Argument(help="Its images, which are only read.")],
+    model: Annotated[
+        list[Model] | None, typer.Option(case_sensitive=False, help="clip unless given; repeatable.")
+    ] = None,
+    tags: Annotated[Path | None, typer.Option(help="A table: `file` and a column a tag.")] = None,
+    vectors: Annotated[
+        list[Path] | None, typer.Option(help="Ready embeddings: an .npz for each --model.")
+    ] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Take a random subset.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Index a folder as a collection. Run again, it refreshes."""
+    from core.workflows import indexing
+
+    with progress() as report:
+        done = indexing.add(name, folder, model or (), limit, tags, vectors or (), report)
+    if as_json:
+        say_json(asdict(done))
+        return
+    for skipped in done.skipped:
+        say(f"Skipped {skipped.file}: {skipped.reason}")
+    say(f"Added {counted(done.added, 'image')}. {name} has {done.images:,}.")

@@ -1,0 +1,31 @@
+"""The commands. Each imports its workflows when it runs, so that the others start quickly."""
+
+import sys
+
+import typer
+
+from cli import add, mark, search, serve, sessions
+from cli.terminal import say
+from core.errors import BeholderError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (serve.serve, add.add, search.search, mark.mark, sessions.sessions, sessions.export):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def beholder(context: typer.Context) -> None:
+    """Teach image search what you mean. With no command, opens the app."""
+    if context.invoked_subcommand is None:
+        serve.serve()
+
+
+def run() -> None:
+    try:
+        sys.exit(app(prog_name="beholder", standalone_mode=False))
+    except typer.TyperException as error:
+        say(f"{error.format_message()} See --help.", err=True)
+        sys.exit(2)
+    except (BeholderError, OSError) as error:
+        say(str(error), err=True)
+        sys.exit(1)

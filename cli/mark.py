@@ -1,0 +1,24 @@
+"""`beholder mark`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.terminal import CollectionName, ConceptName, User, say
+from core.names import counted
+
+
+def mark(
+    collection: CollectionName,
+    concept: ConceptName,
+    table: Annotated[Path, typer.Argument(help="CSV or .xlsx, with the columns `file` and `mark`.")],
+    user: User,
+) -> None:
+    """Import marks from a table, all or none."""
+    from core.workflows import marking
+
+    done = marking.import_table(collection, concept, table, user)
+    say(f"Read marks for {counted(done.images, 'image')}; {done.changed:,} new or changed.")
+    if done.contradicted:
+        say(f"{counted(done.contradicted, 'image')} had differing rows; the last stands.", err=True)

@@ -1,0 +1,26 @@
+"""`beholder serve`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.terminal import say
+
+APP = Path(__file__).parent.parent / "streamlit_app.py"
+
+
+def serve(
+    host: Annotated[str | None, typer.Option(help="The address to listen on: 127.0.0.1.")] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="8501, or the next free.")] = None,
+) -> None:
+    """Open the app."""
+    from streamlit.web import cli
+
+    from core.workflows.home import home
+
+    say(f"Your data is in {home().folder}")
+    if host not in (None, "127.0.0.1", "localhost", "::1"):
+        say(f"There is no login: whoever can reach {host} can see and change all of it.", err=True)
+    options = {"--server.address": host, "--server.port": port}
+    cli.main(["run", str(APP), *(f"{name}={value}" for name, value in options.items() if value)])

@@ -1,0 +1,64 @@
+"""`beholder sessions` and `beholder export`"""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from cli.terminal import AsJson, OnlyUser, say, say_json
+from core.files import written_whole
+from core.names import counted
+
+
+def sessions(user: OnlyUser = None, as_json: AsJson = False) -> None:
+    """List sessions, the newest first, with their metrics."""
+    from core.workflows import metrics, rounds
+    from core.workflows import sessions as workflow
+
+    found = workflow.matching(workflow.Filter(user))
+    made = workflow.marks_made(found)
+    scores = metrics.scores(rounds.of_sessions(session.id for session in found))
+    scored = metrics.grouped(scores, lambda score: score.session)
+    means = {session.id: metrics.by_condition(scored.get(session.id, [])) for session in found}
+    if as_json:
+        listed = [
+            asdict(session)
+            | {
+                "started": session.started.isoformat(),
+                "marks": made[session.id],
+                "metrics": {name: asdict(mean) for name, mean in means[session.id].items()},
+                "rankings": [asdict(score) for score in scored.get(session.id, [])],
+            }
+            for session in found
+        ]
+        say_json({"sessions": listed})
+        return
+    for session in found:
+        state = " (open)" if session.is_open else ""
+        say(f"{session.started:%Y-%m-%d %H:%M}  {session.user}  {session.title}{state}")
+        for concept, count in made[session.id].items():
+            say(f"  {concept}: {counted(count, 'mark')}")
+        for condition, mean in means[session.id].items():
+            say(
+                f"  {condition:<30} P@5 {mean.p_at_5:.2f}  P@10 {mean.p_at_10:.2f}  "
+                f"nDCG@10 {mean.ndcg_at_10:.2f}  {mean.judged:.0%} judged"
+            )
+    if not found:
+        say("No sessions yet. A search with --user starts one.")
+
+
+def export(
+    out: Annotated[Path, typer.Option(help="The folder to write to.")],
+    form: Annotated[Literal["csv", "trec"], typer.Option("--format", case_sensitive=False)] = "csv",
+    user: OnlyUser = None,
+) -> None:
+    """Write marks, rankings and metrics as CSV, or as TREC qrels and runs."""
+    from core.workflows import exports
+    from core.workflows.sessions import Filter
+
+    files = exports.export(exports.Format(form), Filter(user))
+    for name, content in files.items():
+        with written_whole(out / name) as file:
+            file.write(content)
+    say(f"Wrote {', '.join(files)} to {out}")

@@ -1,0 +1,1 @@
+"""The subject matter, one subpackage a topic."""

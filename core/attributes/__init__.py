@@ -1,0 +1,1 @@
+"""Phrases that pull towards or away from a concept, and where they come from."""

@@ -1,0 +1,64 @@
+"""Attributes without an LLM: a vocabulary of visual descriptors, ranked by the text encoder."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from core.attributes.attribute import Attribute, Source
+from core.embedding.space import Space
+from core.vectors import Floats, top, unit
+
+# Texts -> their unit vectors.
+EmbedTexts: TypeAlias = Callable[[Sequence[str]], Floats]
+
+PHRASES = [
+    phrase.strip()
+    for line in Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines()
+    if line and not line.startswith("#")
+    for phrase in line.split("|")
+]
+"""Each phrase at an even place is followed by its opposite."""
+
+PAIRS = 4
+
+
+def offline_attributes(query: str, space: Space, embed: EmbedTexts) -> tuple[Attribute, ...]:
+    """The pairs of opposites that the query takes a side on, in words and in the images alike."""
+    reworded = f"a photo of {query}"
+    (vector, _), phrases = embed([query, reworded]), embed(PHRASES)
+    common = phrases.mean(axis=0)
+    likeness = (unit(phrases - common) @ unit(vector - common)).reshape(-1, 2)
+    in_words = likeness[:, 0] - likeness[:, 1]
+    axes = phrases[0::2] - phrases[1::2]
+    spread = axes @ space.covariance
+    in_images = spread @ vector / np.sqrt((spread * axes).sum(axis=1).clip(1e-12))
+    fit = (in_words * in_images).clip(0) * likeness.max(axis=1).clip(0)
+
+    def attribute(text: str, positive: bool, weight: float, why: str) -> Attribute:
+        return Attribute(text, positive, round(weight, 2), why, Source.OFFLINE)
+
+    found = [attribute(reworded, True, 1, "The query as a caption would put it.")]
+    for pair in top(fit, PAIRS, fit > 0):
+        near, far = PHRASES[2 * pair : 2 * pair + 2][:: 1 if in_words[pair] > 0 else -1]
+        weight = float(np.sqrt(fit[pair] / fit.max()))
+        found += [
+            attribute(near, True, weight, "Close to the query, in words and in these images."),
+            attribute(far, False, weight, f"The opposite of {near}."),
+        ]
+    unused = ~np.isin(PHRASES, [query, *(attribute.text for attribute in found)])
+    typical = PHRASES[top(phrases @ space.centre, 1, unused)[0]]
+    return (*found, attribute(typical, False, 1, "Fits most of these images, so tells none apart."))
+
+
+def leanings(direction: Floats, space: Space, embed: EmbedTexts) -> Floats:
+    """For each phrase, how its scores correlate with a direction's over the collection.
+
+    What all phrases share is taken out, or those that are merely like a caption would lead.
+    """
+    phrases = embed(PHRASES)
+    phrases = phrases - phrases.mean(axis=0)
+    spread = phrases @ space.covariance
+    variances = (spread * phrases).sum(axis=1) * (direction @ space.covariance @ direction)
+    return spread @ direction / np.sqrt(variances.clip(1e-18))

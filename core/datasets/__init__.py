@@ -1,0 +1,1 @@
+"""What data sets say about their images: tags and captions."""

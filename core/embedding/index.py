@@ -1,0 +1,29 @@
+"""A collection, ready to be searched."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.embedding.models import Model
+from core.embedding.space import Space
+from core.vectors import Flags
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """One row an image, in the order of their files' names."""
+
+    images: list[str]
+    files: list[str]
+    spaces: dict[Model, Space]
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {image: row for row, image in enumerate(self.images)}
+
+    def without(self, images: Iterable[str]) -> Flags:
+        kept = np.ones(len(self.images), bool)
+        kept[[self.rows[image] for image in images if image in self.rows]] = False
+        return kept

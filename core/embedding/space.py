@@ -1,0 +1,40 @@
+"""A collection as one model sees it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.vectors import Floats, Rows, unit
+
+SAMPLE = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    vectors: Floats
+    """One unit vector an image."""
+    norms: Floats
+
+    @classmethod
+    def of(cls, raw: Floats) -> "Space":
+        return cls(unit(raw), np.linalg.norm(raw, axis=1))
+
+    @cached_property
+    def sample(self) -> Rows:
+        """The rows that the collection's statistics are taken from."""
+        rows = np.random.default_rng(0).permutation(len(self.vectors))
+        return np.sort(rows[:SAMPLE])
+
+    @cached_property
+    def centre(self) -> Floats:
+        """The direction that image vectors share and text vectors lack."""
+        return np.asarray(self.vectors[self.sample].mean(axis=0))
+
+    @cached_property
+    def covariance(self) -> Floats:
+        centred = self.vectors[self.sample] - self.centre
+        return centred.T @ centred / len(centred)
+
+    def raw(self, rows: Rows) -> Floats:
+        return self.vectors[rows] * self.norms[rows, None]

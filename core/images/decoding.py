@@ -1,0 +1,53 @@
+"""From an image file to the picture that both the model and the person see."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pillow_heif
+from PIL import Image, ImageOps
+
+from core import limits
+from core.errors import BeholderError
+
+FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "GIF", "BMP")
+THUMBNAIL_SIDE = 256
+
+pillow_heif.register_heif_opener()
+Image.MAX_IMAGE_PIXELS = None  # limits.PIXELS stands in its place, with a clearer message.
+
+
+def open_picture(path: Path, side: int) -> Image.Image:
+    """Upright and in RGB. A JPEG is decoded at the least size that keeps `side` pixels a side."""
+    try:
+        with Image.open(path, formats=FORMATS) as image:
+            if image.width * image.height > limits.PIXELS:
+                raise BeholderError(f"larger than {limits.PIXELS // 10**6} megapixels")
+            image.draft("RGB", (side, side))
+            return _rgb(ImageOps.exif_transpose(image))
+    except Image.UnidentifiedImageError as error:
+        raise BeholderError("not an image in a format that Beholder reads") from error
+    except (OSError, EOFError, RuntimeError, SyntaxError, ValueError) as error:
+        raise BeholderError(f"cannot be read: {getattr(error, 'strerror', '') or error}") from error
+
+
+def jpeg(picture: Image.Image, side: int) -> bytes:
+    """The picture with its short side at most `side`, and none of its metadata."""
+    scale = min(1, side / min(picture.size), 3 * side / max(picture.size))
+    size = (max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))
+    small = picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
+    small.info.clear()
+    encoded = io.BytesIO()
+    small.save(encoded, "JPEG", quality=85)
+    return encoded.getvalue()
+
+
+def _rgb(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        # Converting would clip everything above 255 to white.
+        levels = np.nan_to_num(np.asarray(image, np.float32)).clip(0)
+        white = next((top for top in (1, 255, 4095, 65535) if levels.max() <= top), levels.max())
+        image = Image.fromarray((levels * (255 / white)).round().astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image if image.mode == "RGB" else image.convert("RGB")

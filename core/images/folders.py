@@ -1,0 +1,67 @@
+"""The image files in a folder, and their identity."""
+
+import hashlib
+import heapq
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from core import limits
+from core.errors import BeholderError
+
+SUFFIXES = (
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".heic", ".heif"),
+    *(".avif", ".tif", ".tiff", ".gif", ".bmp"),
+)
+LITTER = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """Changes when a file does."""
+
+    size: int
+    modified: int
+
+
+def is_litter(name: str) -> bool:
+    return name.startswith(".") or name in LITTER
+
+
+def image_paths(folder: Path, apart_from: Path) -> Iterator[str]:
+    """Relative paths, with `/`. A folder that several links lead to is entered once."""
+    seen = {apart_from.resolve()}
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        here = Path(parent)
+        if here.resolve() in seen:
+            folders.clear()
+            continue
+        seen.add(here.resolve())
+        folders[:] = sorted(name for name in folders if not is_litter(name))
+        prefix = "".join(f"{part}/" for part in here.relative_to(folder).parts)
+        for name in files:
+            if name.lower().endswith(SUFFIXES) and not is_litter(name):
+                yield prefix + name
+
+
+def subset(paths: Iterable[str], size: int | None) -> list[str]:
+    """A random choice that is the same each time, and changes little when files come and go."""
+    if size is not None:
+        paths = heapq.nsmallest(size, paths, lambda p: hashlib.sha256(os.fsencode(p)).digest())
+    return sorted(paths)
+
+
+def stamp(path: Path) -> Stamp:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise BeholderError("not a regular file")
+    if status.st_size > limits.IMAGE_BYTES:
+        raise BeholderError(f"larger than {limits.IMAGE_BYTES // 10**6} MB")
+    return Stamp(status.st_size, status.st_mtime_ns)
+
+
+def image_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

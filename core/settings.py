@@ -1,0 +1,36 @@
+"""Settings, read from the environment."""
+
+from pathlib import Path
+
+import platformdirs
+from pydantic import Field, PositiveFloat, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from core.errors import BeholderError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="BEHOLDER_", env_ignore_empty=True, frozen=True)
+
+    home: Path = platformdirs.user_data_path("beholder", appauthor=False)
+    allowed_hosts: str = ""
+    device: str | None = None
+    sae: str = "published"
+    groq_api_key: SecretStr | None = Field(None, validation_alias="GROQ_API_KEY")
+    llm_url: str | None = None
+    llm_api_key: SecretStr | None = None
+    llm_model: str = "openai/gpt-oss-120b"
+    llm_timeout: PositiveFloat = 15
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().absolute()
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise BeholderError(f"BEHOLDER_{str(fault['loc'][0]).upper()}: {fault['msg']}.") from None

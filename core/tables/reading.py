@@ -1,0 +1,123 @@
+"""The one reader of users' tables, as spreadsheets and people save them."""
+
+import csv
+import io
+import itertools
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import charset_normalizer
+
+from core import limits, names
+from core.errors import BeholderError
+
+# A column's accepted headings, the usual one first.
+Headings: TypeAlias = Sequence[str]
+Line: TypeAlias = tuple[int, list[str]]
+
+FILE: Headings = ("file", "path", "file name", "filename", "file path", "image", "image id", "name")
+HEADER_WITHIN = 50
+TRUTHS = {
+    **dict.fromkeys(["1", "+1", "yes", "y", "true", "t", "x"], True),
+    **dict.fromkeys(["0", "-1", "−1", "no", "n", "false", "f"], False),
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    headings: list[str]
+    columns: list[int]
+    """Where the columns that were asked for are."""
+    lines: list[Line]
+    """The rows that are not blank, each with its line number and a cell for every heading."""
+
+    def fault(self, line: int, problem: object) -> BeholderError:
+        return BeholderError(f"{self.name}, line {line}: {problem}")
+
+
+def read_table(path: Path, *required: Headings) -> Table:
+    """The table under the first row that has all the `required` columns."""
+    try:
+        for lines in _readings(path):
+            for _, headings in itertools.islice(lines, HEADER_WITHIN):
+                if columns := _locate(headings, required, path):
+                    return _table(path.name, headings, columns, lines)
+    except csv.Error as error:
+        raise BeholderError(f"{path.name} cannot be read as a table: {error}.") from error
+    wanted = " and ".join(f"`{headings[0]}`" for headings in required)
+    raise BeholderError(f"{path.name} has no header row with {wanted}.")
+
+
+def read_text(path: Path) -> str:
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    decoded = charset_normalizer.from_bytes(_bytes(path), cp_isolation=encodings, threshold=1).best()
+    if decoded is None:
+        raise BeholderError(f"{path.name} is not text. Save it as CSV in UTF-8, or as .xlsx.")
+    return str(decoded).removeprefix("\ufeff")
+
+
+def truth(cell: str) -> bool | None:
+    return TRUTHS.get(re.sub(r"(?<=\d)[.,]0+$", "", cell.lower()))
+
+
+def _bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.TABLE_BYTES + 1)
+    except OSError as error:
+        raise BeholderError(f"{path} cannot be read: {error.strerror}.") from error
+    if len(content) > limits.TABLE_BYTES:
+        raise BeholderError(f"{path.name} is larger than {limits.TABLE_BYTES // 10**6} MB.")
+    return content
+
+
+def _readings(path: Path) -> Iterator[Iterator[Line]]:
+    """Each sheet of a workbook, or a text split at each separator in turn."""
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        yield from _sheets(path)
+        return
+    text = read_text(path)
+    for separator in ",;\t|":
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+        yield ((rows.line_num, _cells(row)) for row in rows)  # noqa: B023 (read before the next)
+
+
+def _sheets(path: Path) -> Iterator[Iterator[Line]]:
+    import openpyxl
+
+    try:
+        book = openpyxl.load_workbook(io.BytesIO(_bytes(path)), read_only=True, data_only=True)
+    except (KeyError, OSError, ValueError, zipfile.BadZipFile) as error:
+        raise BeholderError(f"{path.name} cannot be read as an Excel workbook.") from error
+    for sheet in book.worksheets:
+        yield enumerate(map(_cells, sheet.iter_rows(values_only=True)), 1)
+
+
+def _cells(row: Iterable[object]) -> list[str]:
+    return ["" if cell is None else str(cell).strip() for cell in row]
+
+
+def _locate(row: list[str], required: Sequence[Headings], path: Path) -> list[int] | None:
+    keys = [names.key(cell.replace("_", " ")) for cell in row]
+    found = [next((name for name in headings if name in keys), "") for headings in required]
+    if not all(found) or sum(map(bool, keys)) < 2:
+        return None
+    if twice := [name for name in found if keys.count(name) > 1]:
+        raise BeholderError(f"{path.name} has two columns named `{twice[0]}`.")
+    return [keys.index(name) for name in found]
+
+
+def _table(name: str, headings: list[str], columns: list[int], lines: Iterator[Line]) -> Table:
+    table = Table(name, headings, columns, [])
+    width = len(headings)
+    for number, cells in lines:
+        if number > limits.TABLE_ROWS:
+            raise BeholderError(f"{name} has more than {limits.TABLE_ROWS:,} rows.")
+        if any(cells) and cells != headings:
+            table.lines.append((number, cells + [""] * (width - len(cells))))
+    return table

@@ -1,0 +1,187 @@
+"""Defining, listing and removing collections. Filling them is indexing's job."""
+
+import os
+import shutil
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import IO
+
+from core import limits, names
+from core.datasets import pets
+from core.embedding.models import Model
+from core.errors import BeholderError
+from core.images import folders, uploads
+from core.workflows.home import home, reading, writing
+from db import collections as queries
+from db import models
+from db.database import Db
+
+PETS_SUBSET = 1_000
+
+
+class Sample(StrEnum):
+    FACES = "faces"
+    PETS = "pets"
+
+
+@dataclass(frozen=True)
+class Collection:
+    id: int
+    name: str
+    folder: Path
+    models: tuple[Model, ...]
+    subset: int | None
+    tags_file: Path | None
+    sample: Sample | None
+    pending: bool
+    """Indexing was asked for and has not finished."""
+    revision: int
+    images: int
+
+    @property
+    def is_uploaded(self) -> bool:
+        return self.folder.parent == home().folder / "uploads"
+
+
+@dataclass(frozen=True)
+class Skipped:
+    file: str
+    reason: str
+
+
+def every() -> list[Collection]:
+    with reading() as db:
+        return [_collection(row) for row in queries.every(db)]
+
+
+def named(name: str) -> Collection:
+    with reading() as db:
+        return _collection(_row(db, name))
+
+
+def exists(name: str) -> bool:
+    with reading() as db:
+        return queries.named(db, names.key(name)) is not None
+
+
+def define(
+    name: str,
+    folder: Path,
+    with_models: Sequence[Model] = (),
+    subset: int | None = None,
+    tags_file: Path | None = None,
+    sample: Sample | None = None,
+) -> Collection:
+    """Creates the collection, or changes what is given and adds `with_models` to its models."""
+    name = names.tidy(name, "collection's name", limits.NAME_CHARACTERS)
+    folder = Path(os.path.expanduser(folder)).resolve()  # noqa: PTH111 (never raises)
+    if sample is None:
+        require_images(folder)
+    with writing() as db:
+        row = queries.named(db, names.key(name))
+        if row is None:
+            row = models.Collection(name=name, key=names.key(name), models=[], sample=sample)
+            db.add(row)
+        wanted = {*row.models, *with_models} or {Model.CLIP}
+        row.models = [model for model in Model if model in wanted]
+        row.folder, row.pending = str(folder), True
+        row.subset = subset or row.subset
+        row.tags_file = str(tags_file.resolve()) if tags_file else row.tags_file
+        db.flush()
+        return _collection(row)
+
+
+def require_images(folder: Path) -> None:
+    if not folder.is_dir():
+        raise BeholderError(f"There is no folder {folder}. If it is on a drive, plug that in.")
+    if not any(folders.image_paths(folder, apart_from=home().cache)):
+        raise BeholderError(f"{folder} holds no images (JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF).")
+
+
+def define_sample(sample: Sample) -> Collection:
+    root = home().folder / "samples"
+    name, folder, subset = {
+        Sample.FACES: ("Cartoon faces", root / "faces", None),
+        Sample.PETS: ("Oxford pets", root / pets.IMAGES, PETS_SUBSET),
+    }[sample]
+    if exists(name) and named(name).sample is not sample:
+        raise BeholderError(f"You already have a collection named {name}.")
+    return define(name, folder, subset=subset, sample=sample)
+
+
+def upload(
+    name: str, files: Iterable[tuple[str, IO[bytes]]], with_models: Sequence[Model] = ()
+) -> Collection:
+    """Starts a collection with the files, or adds them to one that was uploaded before."""
+    name = names.tidy(name, "collection's name", limits.NAME_CHARACTERS)
+    if exists(name) and not named(name).is_uploaded:
+        raise BeholderError(f"{name} is read from a folder. Choose another name for the upload.")
+    folder = named(name).folder if exists(name) else home().folder / "uploads" / models.random_id()
+    uploads.unpack(files, folder)
+    return define(name, folder, with_models)
+
+
+def remove(name: str) -> None:
+    """Marks and sessions stay, and so does a folder of the user's own."""
+    with writing() as db:
+        row = _row(db, name)
+        row.key, row.pending = None, False
+        queries.put_facts(db, row.id, [])
+        gone = _collection(row)
+        is_shared = any(other.folder == row.folder for other in queries.every(db))
+    if gone.is_uploaded and not is_shared:
+        shutil.rmtree(gone.folder, ignore_errors=True)
+
+
+def skipped(collection: Collection) -> list[Skipped]:
+    with reading() as db:
+        files = [file for file in queries.files(db, collection.id) if file.present]
+    first: dict[str, str] = {}
+    found = []
+    for file in files:
+        if file.problem:
+            found.append(Skipped(file.path, file.problem))
+        elif first.setdefault(file.image, file.path) != file.path:
+            found.append(Skipped(file.path, f"the same image as {first[file.image]}"))
+    return found
+
+
+def images_by_path(collection: Collection) -> dict[str, str]:
+    with reading() as db:
+        return queries.readable(db, collection.id)
+
+
+def tag_counts(collection: Collection) -> dict[str, int]:
+    with reading() as db:
+        return queries.tag_counts(db, collection.id)
+
+
+def some_images(collection: Collection, tag: str | None, most: int) -> list[str]:
+    with reading() as db:
+        return queries.some_images(db, collection.id, tag, most)
+
+
+def _row(db: Db, name: str) -> models.Collection:
+    row = queries.named(db, names.key(name))
+    if row is None:
+        there = ", ".join(other.name for other in queries.every(db))
+        hint = f"There are: {there}." if there else "Add one first."
+        raise BeholderError(f"There is no collection named {name}. {hint}")
+    return row
+
+
+def _collection(row: models.Collection) -> Collection:
+    return Collection(
+        row.id,
+        row.name,
+        Path(row.folder),
+        tuple(map(Model, row.models)),
+        row.subset,
+        Path(row.tags_file) if row.tags_file else None,
+        Sample(row.sample) if row.sample else None,
+        row.pending,
+        row.revision,
+        row.images,
+    )

@@ -1,0 +1,111 @@
+"""Sessions as files for other programs."""
+
+import io
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, fields
+from enum import StrEnum
+
+from core import names
+from core.tables.writing import csv_bytes
+from core.workflows import metrics, pictures, rounds, sessions
+from core.workflows.home import reading
+from core.workflows.rounds import Round
+from core.workflows.sessions import Filter
+from db import marks
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    TREC = "trec"
+
+
+def export(form: Format, chosen: Filter) -> dict[str, bytes]:
+    """Each file's content, by its name."""
+    found = sessions.matching(chosen)
+    shown = rounds.of_sessions(session.id for session in found)
+    if chosen.concept:
+        shown = [each for each in shown if names.key(each.concept) == names.key(chosen.concept)]
+    files = {
+        "metrics.csv": csv_bytes(
+            [field.name for field in fields(metrics.Score)], map(astuple, metrics.scores(shown))
+        ),
+        "rankings.csv": csv_bytes(RANKINGS, _ranking_rows(shown)),
+    }
+    if form is Format.TREC:
+        return files | _trec(shown)
+    about = [(s.id, s.user, s.name, s.notes, s.started.isoformat(), s.is_open) for s in found]
+    return files | {
+        "sessions.csv": csv_bytes(["session", "user", "name", "notes", "started", "open"], about),
+        "attributes.csv": csv_bytes(ATTRIBUTES, _attribute_rows(shown)),
+        "marks.csv": csv_bytes(MARKS, _mark_rows(chosen, found)),
+    }
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+RANKINGS = (
+    *("session", "round", "kind", "user", "concept", "collection", "query", "stage", "condition"),
+    *("models", "sae", "log_point", "rank", "file", "image", "score", "mark"),
+)
+ATTRIBUTES = ("round", "condition", "text", "positive", "weight", "source", "rationale")
+MARKS = (
+    *("id", "user", "concept", "file", "image", "mark", "stands"),
+    *("session", "round", "time", "milliseconds", "origin"),
+)
+
+
+def _ranking_rows(shown: Sequence[Round]) -> Iterator[tuple[object, ...]]:
+    for each in shown:
+        files = pictures.file_names(each.pool, each.collection_id)
+        where = (each.session_id, each.id, each.kind, each.user, each.concept, each.collection)
+        for r in each.rankings:
+            how = (each.query, r.stage.value, r.condition, " ".join(r.models), r.sae, each.log_point)
+            for rank, (image, score) in enumerate(zip(r.images, r.scores, strict=True), 1):
+                yield (*where, *how, rank, files[image], image, score, each.marks.get(image))
+
+
+def _attribute_rows(shown: Sequence[Round]) -> Iterator[tuple[object, ...]]:
+    for each in shown:
+        for r in each.rankings:
+            for a in r.attributes:
+                yield (each.id, r.condition, a.text, a.positive, a.weight, a.source, a.rationale)
+
+
+def _mark_rows(chosen: Filter, found: Sequence[sessions.Session]) -> Iterator[tuple[object, ...]]:
+    with reading() as db:
+        log = marks.log(db, chosen.user and names.key(chosen.user))
+    last = {(mark.profile_id, mark.image): mark.id for mark in log}
+    if chosen.concept:
+        log = [mark for mark in log if names.key(mark.concept) == names.key(chosen.concept)]
+    if chosen.first_day or chosen.last_day:
+        within = {session.id for session in found}
+        log = [mark for mark in log if mark.session_id in within]
+    files = pictures.file_names(list({mark.image for mark in log}))
+    for m in log:
+        stands = bool(m.judgment) and not m.merged and last[m.profile_id, m.image] == m.id
+        what = (m.id, m.user, m.concept, files[m.image], m.image, m.judgment, stands)
+        yield (*what, m.session_id, m.round_id, m.created_at.isoformat(), m.milliseconds, m.origin)
+
+
+def _trec(shown: Sequence[Round]) -> dict[str, bytes]:
+    """A topic is a round and a document an image's hash, as neither can hold a space."""
+    lines: dict[str, list[str]] = defaultdict(list, {"qrels.txt": []})
+    for each in shown:
+        lines["qrels.txt"] += [f"{each.id} 0 {image} {int(rel)}" for image, rel in each.qrels.items()]
+        for ranking in each.rankings if each.qrels else ():
+            run = "stage" + re.sub(r"\W+", "-", ranking.condition.lower())
+            # trec_eval sorts by score and would reorder ties, so the score is the rank reversed.
+            lines[f"{run}.run"] += [
+                f"{each.id} Q0 {image} {rank} {len(ranking.images) + 1 - rank} {run}"
+                for rank, image in enumerate(ranking.images, 1)
+            ]
+    return {name: "".join(f"{line}\n" for line in text).encode() for name, text in lines.items()}

@@ -1,0 +1,82 @@
+"""Indexing behind the pages: it goes on when they are closed, and resumes when the app starts."""
+
+import logging
+import threading
+import time
+from dataclasses import dataclass, field
+
+from core.errors import BeholderError
+from core.workflows import collections, indexing
+from core.workflows.collections import Collection
+
+
+class _CancelledError(BaseException):
+    """Passes through the handlers that turn a library's failures into messages."""
+
+
+@dataclass
+class Job:
+    step: str = "Waiting for its turn"
+    done: int = 0
+    total: int = 0
+    outcome: indexing.Indexed | None = None
+    error: str | None = None
+    cancelled: bool = False
+    _step_began: tuple[float, int] = field(default=(0.0, 0))
+
+    @property
+    def running(self) -> bool:
+        return self.outcome is None and self.error is None
+
+    @property
+    def seconds_left(self) -> float | None:
+        began, done_then = self._step_began
+        if self.done <= done_then or not self.total:
+            return None
+        return (time.monotonic() - began) / (self.done - done_then) * (self.total - self.done)
+
+    def report(self, step: str, done: int, total: int) -> None:
+        if self.cancelled:
+            raise _CancelledError
+        if step != self.step:
+            self._step_began = (time.monotonic(), done)
+        self.step, self.done, self.total = step, done, total
+
+
+_jobs: dict[int, Job] = {}
+_one_at_a_time = threading.Lock()
+
+
+def latest(collection: Collection) -> Job | None:
+    return _jobs.get(collection.id)
+
+
+def start(collection: Collection) -> None:
+    """A job that is under way hands over to the new one, which keeps its work."""
+    cancel(collection)
+    _jobs[collection.id] = job = Job()
+    threading.Thread(target=_run, args=(collection, job), daemon=True).start()
+
+
+def cancel(collection: Collection) -> None:
+    if job := _jobs.pop(collection.id, None):
+        job.cancelled = True
+
+
+def resume() -> None:
+    for collection in collections.every():
+        if collection.pending:
+            start(collection)
+
+
+def _run(collection: Collection, job: Job) -> None:
+    with _one_at_a_time:
+        try:
+            job.outcome = indexing.refresh(collection, job.report)
+        except _CancelledError:
+            return
+        except (BeholderError, OSError) as error:
+            job.error = str(error)
+        except Exception:
+            logging.getLogger(__name__).exception("Indexing failed")
+            job.error = "Indexing failed. The terminal that runs Beholder has the details."

@@ -1,0 +1,83 @@
+"""Images as people see them: thumbnails, enlargements, names and what is known about them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+
+from core.errors import BeholderError
+from core.files import written_whole
+from core.images import decoding, folders
+from core.workflows.home import home, reading
+from db import collections as queries
+
+ENLARGED_SIDE = 1200
+
+
+@dataclass(frozen=True)
+class Picture:
+    image: str
+    file: str
+    tags: tuple[str, ...] = ()
+    captions: tuple[str, ...] = ()
+
+
+def file_names(images: Sequence[str], collection_id: int | None = None) -> dict[str, str]:
+    """Each image's path in the given collection, or else in any other."""
+    with reading() as db:
+        places = list(queries.places(db, images))
+    places.sort(key=lambda place: place.collection_id != collection_id)
+    return dict.fromkeys(images, "") | {place.image: place.path for place in reversed(places)}
+
+
+def described(images: Sequence[str], collection_id: int | None = None) -> list[Picture]:
+    files = file_names(images, collection_id)
+    with reading() as db:
+        facts = {fact.path: fact for fact in queries.facts(db, collection_id or 0, files.values())}
+
+    def picture(image: str) -> Picture:
+        if fact := facts.get(files[image]):
+            tags = tuple(tag for tag, holds in fact.tags.items() if holds)
+            return Picture(image, files[image], tags, tuple(fact.captions))
+        return Picture(image, files[image])
+
+    return [picture(image) for image in images]
+
+
+def original(image: str) -> Path | None:
+    """A file that holds the image now."""
+    with reading() as db:
+        paths = [Path(place.folder, place.path) for place in queries.places(db, [image])]
+    for path in paths:
+        with suppress(OSError):
+            if folders.image_hash(path) == image:
+                return path
+    return None
+
+
+def best_copy(image: str, side: int) -> Image.Image:
+    """From the original or, when that is out of reach, from its thumbnail."""
+    return decoding.open_picture(original(image) or home().thumbnail(image), side)
+
+
+def keep_thumbnail(image: str, picture: Image.Image) -> bytes:
+    encoded = decoding.jpeg(picture, decoding.THUMBNAIL_SIDE)
+    with written_whole(home().thumbnail(image)) as file:
+        file.write(encoded)
+    return encoded
+
+
+def thumbnail(image: str) -> bytes | None:
+    with suppress(FileNotFoundError):
+        return home().thumbnail(image).read_bytes()
+    with suppress(BeholderError):
+        return keep_thumbnail(image, best_copy(image, decoding.THUMBNAIL_SIDE))
+    return None
+
+
+def enlarged(image: str) -> bytes | None:
+    with suppress(BeholderError):
+        return decoding.jpeg(best_copy(image, ENLARGED_SIDE), ENLARGED_SIDE)
+    return None

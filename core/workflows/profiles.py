@@ -1,0 +1,163 @@
+"""Users, and what their marks and attributes for a concept add up to."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from core import limits, names
+from core.attributes.attribute import Attribute, overlay
+from core.errors import BeholderError
+from core.judgment import Judgment
+from core.workflows.home import reading, writing
+from db import marks, models
+from db import profiles as queries
+from db.database import Db
+
+
+@dataclass(frozen=True)
+class Profile:
+    id: int
+    uid: str
+    """What a browser names it by; unlike `id`, it means nothing in another home."""
+    user: str
+    name: str
+    query: str
+    marks: dict[str, Judgment]
+    """By image, in the order in which they were last changed."""
+    edits: tuple[Attribute, ...]
+
+    @property
+    def counts(self) -> Counter[Judgment]:
+        return Counter(self.marks.values())
+
+
+def user_names() -> list[str]:
+    with reading() as db:
+        return queries.user_names(db)
+
+
+def add_user(name: str) -> str:
+    """The user's name as it was first written."""
+    with writing() as db:
+        return _user_row(db, name).name
+
+
+def find(user: str | None, concept: str, until: int | None = None) -> Profile | None:
+    """The profile now, or with the marks up to a point in the log."""
+    with reading() as db:
+        row = queries.named(db, names.key(user or ""), names.key(concept))
+        return _profile(db, row, until) if row else None
+
+
+def require(user: str, concept: str) -> Profile:
+    if profile := find(user, concept):
+        return profile
+    raise BeholderError(f'{user} has no profile of "{concept}" yet. Mark some images first.')
+
+
+def taught(user: str) -> dict[str, str]:
+    """The first query of each concept that the user has marks or attributes for, by its name."""
+    with reading() as db:
+        return {row.name: row.query for row in queries.taught(db, names.key(user))}
+
+
+def profile_row(db: Db, user: str, concept: str) -> models.Profile:
+    """Users and concepts are created on first use."""
+    concept = names.tidy(concept, "concept")
+    if row := queries.named(db, names.key(user), names.key(concept)):
+        return row
+    row = models.Profile(user=_user_row(db, user), name=concept, query=concept)
+    db.add(row)
+    db.flush()
+    db.add(models.ProfileName(user_id=row.user_id, key=names.key(concept), profile_id=row.id))
+    return row
+
+
+def standing(history: Iterable[Any]) -> dict[str, Judgment]:
+    """The marks that rows of the log leave in force."""
+    latest: dict[str, Judgment] = {}
+    for row in history:
+        latest.pop(row.image, None)
+        if row.judgment:
+            latest[row.image] = Judgment(row.judgment)
+    return latest
+
+
+def edit_attribute(user: str, concept: str, attribute: Attribute) -> None:
+    """Adds or reweights a phrase, or with weight 0 removes it, whoever suggests it later."""
+    text = names.tidy(attribute.text, "attribute")
+    with writing() as db:
+        row = profile_row(db, user, concept)
+        if len(overlay(_edits(db, row.id), [attribute])) > limits.ATTRIBUTES:
+            raise BeholderError(f"A profile holds at most {limits.ATTRIBUTES} attributes.")
+        _append_edit(db, row.id, text, attribute)
+
+
+def rename(profile: Profile, name: str) -> None:
+    name = names.tidy(name, "concept's name")
+    with writing() as db:
+        row = db.get_one(models.Profile, profile.id)
+        other = queries.named(db, row.user.key, names.key(name))
+        if other is None:
+            db.add(models.ProfileName(user_id=row.user_id, key=names.key(name), profile_id=row.id))
+        elif other in queries.taught(db, row.user.key) and other is not row:
+            raise BeholderError(f'"{name}" already names one of your concepts. Merge them instead.')
+        elif other is not row:
+            _merge(db, other, row)
+        row.name = name
+
+
+def merge(source: Profile, target: Profile) -> None:
+    """Adds `source` to `target`. Where they differ on an image or a phrase, the later stands."""
+    if source.id == target.id or source.user != target.user:
+        raise BeholderError("Choose another of your concepts to merge into.")
+    with writing() as db:
+        _merge(db, db.get_one(models.Profile, source.id), db.get_one(models.Profile, target.id))
+
+
+def delete(profile: Profile) -> None:
+    """Erases its marks, attributes and rankings."""
+    with writing() as db:
+        queries.remove(db, profile.id)
+
+
+def _merge(db: Db, source: models.Profile, target: models.Profile) -> None:
+    # The log is only added to, so both profiles' past sessions stay as they were.
+    theirs, ours = ({m.image: m for m in marks.history(db, p.id)} for p in (source, target))
+    rows = [
+        {"profile_id": target.id, "image": image, "judgment": mark.judgment, "origin": "merge"}
+        for image, mark in theirs.items()
+        if mark.judgment and (image not in ours or not ours[image].judgment or ours[image].id < mark.id)
+    ]
+    marks.append(db, rows)
+    edited = {names.key(edit.text): edit.id for edit in queries.edits(db, target.id)}
+    for edit in queries.edits(db, source.id):
+        if edit.id > edited.get(names.key(edit.text), 0):
+            _append_edit(db, target.id, edit.text, edit)
+    queries.move_names(db, source.id, target.id)
+    source.merged_into_id = target.id
+
+
+def _append_edit(
+    db: Db, profile_id: int, text: str, edit: Attribute | models.AttributeEdit
+) -> None:
+    values = {"positive": edit.positive, "weight": edit.weight, "rationale": edit.rationale}
+    db.add(models.AttributeEdit(profile_id=profile_id, text=text, **values))
+
+
+def _user_row(db: Db, name: str) -> models.User:
+    name = names.tidy(name, "user's name", limits.NAME_CHARACTERS)
+    row = queries.user(db, names.key(name)) or models.User(name=name, key=names.key(name))
+    db.add(row)
+    return row
+
+
+def _edits(db: Db, profile_id: int) -> tuple[Attribute, ...]:
+    latest = {names.key(edit.text): edit for edit in queries.edits(db, profile_id)}
+    return tuple(Attribute(e.text, e.positive, e.weight, e.rationale) for e in latest.values())
+
+
+def _profile(db: Db, row: models.Profile, until: int | None) -> Profile:
+    in_force = standing(marks.history(db, row.id, until))
+    return Profile(row.id, row.uid, row.user.name, row.name, row.query, in_force, _edits(db, row.id))

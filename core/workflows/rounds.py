@@ -1,0 +1,176 @@
+"""Rounds on record: rankings as they were shown, with the marks that score them."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+from core.attributes.attribute import Attribute, Source
+from core.embedding.models import Model
+from core.judgment import Judgment, decided
+from core.metrics import measures
+from core.steering.stage import Stage
+from core.workflows import profiles, sessions
+from core.workflows.home import reading, writing
+from core.workflows.ranking import Ranking
+from core.workflows.search import Context
+from db import marks, models
+from db import sessions as queries
+from db.database import Db
+
+K = 10
+"""The depth of P@k and nDCG, and of each ranking in a pool."""
+
+
+class Kind(StrEnum):
+    FIND = "find"
+    BLIND = "blind"
+    COMPARE = "compare"
+
+
+@dataclass(frozen=True)
+class Round:
+    id: int
+    session_id: int
+    is_open: bool
+    kind: Kind
+    shown_at: datetime
+    user: str
+    concept: str
+    profile_id: int
+    profile_uid: str
+    collection: str
+    collection_id: int
+    query: str
+    log_point: int
+    passed_over: tuple[str, ...]
+    rankings: tuple[Ranking, ...]
+    marks: dict[str, Judgment]
+    """On its images: as they stand, or as they stood when its session closed."""
+
+    @cached_property
+    def pool(self) -> list[str]:
+        """Each image once. A blind round's order says nothing of who ranked what."""
+        images = list(dict.fromkeys(image for ranking in self.rankings for image in ranking.images))
+        if self.kind is Kind.BLIND:
+            images.sort(key=lambda image: hashlib.sha256(f"{self.id}:{image}".encode()).digest())
+        return images
+
+    @cached_property
+    def qrels(self) -> dict[str, bool]:
+        return decided(self.marks)
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.marks) == len(self.pool)
+
+    def precision(self, ranking: Ranking, k: int = K) -> measures.Precision:
+        return measures.precision(ranking.images, self.qrels, k)
+
+    def ndcg(self, ranking: Ranking) -> float:
+        return measures.ndcg(ranking.images, self.qrels, K)
+
+
+def record(
+    context: Context, kind: Kind, rankings: Iterable[Ranking], passed_over: Sequence[str] = ()
+) -> Round:
+    """Stores the rankings in the user's current session, before anything in them is marked."""
+    search = context.search
+    with writing() as db:
+        profile = profiles.profile_row(db, search.user or "", search.concept_name)
+        row = models.Round(
+            session=sessions.current_row(db, profile.user),
+            profile=profile,
+            collection_id=context.collection.id,
+            kind=kind,
+            query=search.query,
+            log_point=context.point,
+            passed_over=list(passed_over),
+            rankings=[_ranking_row(ranking) for ranking in rankings],
+        )
+        db.add(row)
+        db.flush()
+        return _rounds(db, [row])[0]
+
+
+def extend(shown: Round, rankings: Iterable[Ranking]) -> Round:
+    with writing() as db:
+        row = db.get_one(models.Round, shown.id)
+        row.rankings.extend(map(_ranking_row, rankings))
+        db.flush()
+        return _rounds(db, [row])[0]
+
+
+def find(round_id: int) -> Round | None:
+    with reading() as db:
+        row = db.get(models.Round, round_id)
+        return _rounds(db, [row])[0] if row else None
+
+
+def latest(session_id: int, kinds: Iterable[Kind]) -> Round | None:
+    with reading() as db:
+        row = queries.last_round(db, session_id, kinds)
+        return _rounds(db, [row])[0] if row else None
+
+
+def of_sessions(session_ids: Iterable[int], profile_id: int | None = None) -> list[Round]:
+    """The oldest first."""
+    with reading() as db:
+        return _rounds(db, queries.rounds(db, session_ids, profile_id))
+
+
+def _rounds(db: Db, rows: Sequence[models.Round]) -> list[Round]:
+    history: dict[tuple[int, str], list[Any]] = defaultdict(list)
+    for profile_id in {row.profile_id for row in rows}:
+        for mark in marks.history(db, profile_id):
+            history[profile_id, mark.image].append(mark)
+
+    def scoring_marks(row: models.Round) -> dict[str, Judgment]:
+        point = row.session.closing_point
+        images = dict.fromkeys(image for ranking in row.rankings for image in ranking.images)
+        made = (mark for image in images for mark in history.get((row.profile_id, image), ()))
+        return profiles.standing(mark for mark in made if point is None or mark.id <= point)
+
+    return [
+        Round(
+            row.id,
+            row.session_id,
+            sessions.is_open(row.session) and not row.profile.merged_into_id and bool(row.collection.key),
+            Kind(row.kind),
+            row.created_at.astimezone(),
+            row.profile.user.name,
+            row.profile.name,
+            row.profile_id,
+            row.profile.uid,
+            row.collection.name,
+            row.collection_id,
+            row.query,
+            row.log_point,
+            tuple(row.passed_over),
+            tuple(map(_ranking, row.rankings)),
+            scoring_marks(row),
+        )
+        for row in rows
+    ]
+
+
+def _ranking_row(ranking: Ranking) -> models.Ranking:
+    return models.Ranking(**asdict(ranking))
+
+
+def _ranking(row: models.Ranking) -> Ranking:
+    return Ranking(
+        Stage(row.stage),
+        row.uses_profile,
+        tuple(map(Model, row.models)),
+        row.settings,
+        tuple(Attribute(**each | {"source": Source(each["source"])}) for each in row.attributes),
+        row.suggestion_id,
+        row.sae,
+        row.images,
+        row.scores,
+    )

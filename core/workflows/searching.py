@@ -1,0 +1,65 @@
+"""The searches that people run: a batch, a blind round, and all stages at once."""
+
+from dataclasses import dataclass
+
+from core.progress import Report, silent
+from core.steering.stage import DEFAULT_STAGE, Stage
+from core.workflows import embeddings, rounds, suggestions
+from core.workflows.ranking import Ranking, rank
+from core.workflows.rounds import K, Kind, Round
+from core.workflows.search import Context, Search
+from core.workflows.suggestions import Answer
+
+BATCH = 24
+
+
+@dataclass(frozen=True)
+class Results:
+    ranking: Ranking
+    files: list[str]
+    notices: list[str]
+
+
+def top_results(search: Search, k: int, report: Report = silent) -> Results:
+    """Waits for the LLM if the stage needs it. With a user, the ranking is recorded."""
+    context = Context(search, report)
+    needs_answer = search.stage.uses_attributes and not search.attributes
+    answer = suggestions.ask(context).result() if needs_answer else Answer()
+    ranking = rank(context, search.stage, answer, k)
+    if search.user is not None:
+        rounds.record(context, Kind.FIND, [ranking])
+    files = [context.index.files[context.index.rows[image]] for image in ranking.images]
+    return Results(ranking, files, list(filter(None, [answer.notice, length_notice(context)])))
+
+
+def length_notice(context: Context) -> str | None:
+    if any(embeddings.is_cut(model, context.search.query) for model in context.models):
+        return "The query is longer than the model reads, so its end is left out."
+    return None
+
+
+def batch(context: Context, answer: Answer, after: Round | None = None) -> Round:
+    """The next images to mark. What the user passed over in `after` does not come back."""
+    passed: list[str] = []
+    if after:
+        passed = [*after.passed_over, *(image for image in after.pool if image not in after.marks)]
+    ranking = rank(context, context.search.stage, answer, BATCH, passed_over=passed)
+    return rounds.record(context, Kind.FIND, [ranking], passed)
+
+
+def blind(context: Context, answer: Answer) -> Round:
+    """The top ten of the search's stage and of stage 1, on the same remaining images."""
+    stage = DEFAULT_STAGE if context.search.stage is Stage.BASELINE else context.search.stage
+    rankings = [rank(context, each, answer, K) for each in (Stage.BASELINE, stage)]
+    return rounds.record(context, Kind.BLIND, rankings)
+
+
+def start_comparison(context: Context) -> Round:
+    """Stage 1 alone, which waits for nothing. `compare` adds the others."""
+    return rounds.record(context, Kind.COMPARE, [rank(context, Stage.BASELINE, Answer(), K)])
+
+
+def compare(context: Context, shown: Round, answer: Answer, uses_profile: bool) -> Round:
+    """Adds every other stage. `context` is at the round's point, so its own marks steer nothing."""
+    stages = [stage for stage in Stage if stage is not Stage.BASELINE]
+    return rounds.extend(shown, [rank(context, stage, answer, K, uses_profile) for stage in stages])

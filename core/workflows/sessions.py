@@ -1,0 +1,129 @@
+"""Sittings: they open when a user starts, and close when saved or left."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+
+from core import limits, names
+from core.errors import BeholderError
+from core.workflows.home import reading, writing
+from db import marks, models
+from db import sessions as queries
+from db.database import Db
+
+IDLE = timedelta(hours=3)
+"""After so long without a search or a mark, the next one starts a new session."""
+
+
+@dataclass(frozen=True)
+class Session:
+    id: int
+    user: str
+    name: str
+    notes: str
+    started: datetime
+    is_open: bool
+
+    @property
+    def title(self) -> str:
+        return self.name or f"Session {self.id}"
+
+
+@dataclass(frozen=True)
+class Filter:
+    user: str | None = None
+    concept: str | None = None
+    first_day: date | None = None
+    last_day: date | None = None
+
+
+def is_open(row: models.Session) -> bool:
+    return row.closing_point is None and models.now() - row.active_at < IDLE
+
+
+def current_row(db: Db, user: models.User) -> models.Session:
+    row = queries.unclosed(db, user.key)
+    if row is None or not is_open(row):
+        _close(db, row)
+        row = models.Session(user=user)
+        db.add(row)
+    row.active_at = models.now()
+    db.flush()
+    return row
+
+
+def current(user: str) -> Session | None:
+    with reading() as db:
+        row = queries.unclosed(db, names.key(user))
+        return _session(row) if row and is_open(row) else None
+
+
+def matching(chosen: Filter) -> list[Session]:
+    """The newest first. Days are the machine's own."""
+
+    def midnight(day: date | None, later: int) -> datetime | None:
+        return datetime.combine(day + timedelta(later), time()).astimezone() if day else None
+
+    with reading() as db:
+        rows = queries.matching(
+            db,
+            chosen.user and names.key(chosen.user),
+            chosen.concept and names.key(chosen.concept),
+            midnight(chosen.first_day, 0),
+            midnight(chosen.last_day, 1),
+        )
+        return [_session(row) for row in rows]
+
+
+def concept_names() -> list[str]:
+    with reading() as db:
+        return queries.concept_names(db)
+
+
+def marks_made(sessions: list[Session]) -> dict[int, dict[str, int]]:
+    """For each session, how many images were marked for each concept."""
+    made: dict[int, dict[str, int]] = {session.id: {} for session in sessions}
+    with reading() as db:
+        for session_id, concept, count in marks.counts(db, made):
+            made[session_id][concept] = made[session_id].get(concept, 0) + count
+    return made
+
+
+def save(session_id: int, name: str, notes: str) -> None:
+    """Names and closes the session. Its marks were stored when they were made."""
+    name = names.tidy(name, "session's name", limits.NAME_CHARACTERS) if name.strip() else ""
+    with writing() as db:
+        row = _row(db, session_id)
+        row.name, row.notes = name, notes.strip()
+        _close(db, row)
+
+
+def resume(session_id: int) -> None:
+    """Opens the session again, and closes the one that its user had open."""
+    with writing() as db:
+        row = _row(db, session_id)
+        _close(db, queries.unclosed(db, row.user.key))
+        row.closing_point, row.active_at = None, models.now()
+
+
+def delete(session_id: int, with_marks: bool) -> None:
+    """Erases its rankings, name and notes. Its marks stay in their profiles, unless `with_marks`."""
+    with writing() as db:
+        if with_marks:
+            marks.erase(db, session_id)
+        queries.remove(db, session_id)
+
+
+def _close(db: Db, row: models.Session | None) -> None:
+    if row and row.closing_point is None:
+        row.closing_point = marks.log_point(db)
+
+
+def _row(db: Db, session_id: int) -> models.Session:
+    if row := db.get(models.Session, session_id):
+        return row
+    raise BeholderError(f"There is no session {session_id}.")
+
+
+def _session(row: models.Session) -> Session:
+    started = row.created_at.astimezone()
+    return Session(row.id, row.user.name, row.name, row.notes, started, is_open(row))

@@ -1,0 +1,102 @@
+"""Suggested attributes: from the LLM when it answers, and from the vocabulary when it does not."""
+
+import hashlib
+import threading
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+from core.attributes import prompt, vocabulary
+from core.attributes.attribute import Attribute
+from core.errors import BeholderError
+from core.vectors import mean, top, unit
+from core.workflows.home import home, reading, writing
+from core.workflows.search import Context
+from db import models
+from db import profiles as queries
+
+LEANINGS = 6
+NO_KEY = "No GROQ_API_KEY is set."
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The LLM's attributes and their record, or the reason why there are none."""
+
+    attributes: tuple[Attribute, ...] = ()
+    id: int | None = None
+    problem: str | None = None
+
+    @property
+    def notice(self) -> str | None:
+        return self.problem and f"{self.problem} Using offline attributes."
+
+
+def suggested(context: Context, answer: Answer) -> tuple[Attribute, ...]:
+    return answer.attributes or vocabulary.offline_attributes(
+        context.search.query, context.space, context.embed()
+    )
+
+
+def ask(context: Context, uses_profile: bool = True) -> Future[Answer]:
+    """Returns at once. The future is already done, unless the LLM has to be asked."""
+    settings, future = home().settings, Future[Answer]()
+    if not settings.groq_api_key and not settings.llm_url:
+        future.set_result(Answer(problem=NO_KEY))
+        return future
+    profile = context.profile if uses_profile else None
+    question = prompt.question(context.search.query, _known(context) if profile else prompt.Known())
+    asked = f"{settings.llm_url}\n{settings.llm_model}\n{prompt.INSTRUCTIONS}\n{question}"
+    record = models.Suggestion(
+        key=hashlib.sha256(asked.encode()).hexdigest(),
+        profile_id=profile.id if profile else None,
+        model=settings.llm_model,
+        instructions=prompt.INSTRUCTIONS,
+        question=question,
+    )
+    with reading() as db:
+        cached = queries.answered(db, record.key)
+    if cached:
+        future.set_result(_answer(cached))
+    else:
+        threading.Thread(target=_ask, args=(record, future), daemon=True).start()
+    return future
+
+
+def _ask(record: models.Suggestion, future: Future[Answer]) -> None:
+    try:
+        from core.attributes import llm
+
+        try:
+            record.reply = llm.ask(record.question, home().settings).model_dump_json()
+        except BeholderError as problem:
+            record.error = str(problem)
+        with writing() as db:
+            db.add(record)
+        future.set_result(_answer(record))
+    except Exception as error:
+        future.set_result(Answer(problem=f"Asking the LLM failed ({type(error).__name__})."))
+
+
+def _answer(record: models.Suggestion) -> Answer:
+    if record.reply is None:
+        return Answer(id=record.id, problem=record.error)
+    return Answer(prompt.Reply.model_validate_json(record.reply).attributes(), record.id)
+
+
+def _known(context: Context) -> prompt.Known:
+    edits = context.profile.edits if context.profile else ()
+    marked, space = context.marked(context.models[0]), context.space
+    images = unit(marked.raw) - space.centre
+    direction = mean(images[marked.relevant]) - mean(images[~marked.relevant])
+    leaning = vocabulary.leanings(direction, space, context.embed())
+    towards, away = (
+        [vocabulary.PHRASES[row] for row in top(side, LEANINGS, side > 0)]
+        for side in (leaning, -leaning)
+    )
+    return prompt.Known(
+        wanted=[edit.text for edit in edits if edit.weight and edit.positive],
+        unwanted=[edit.text for edit in edits if edit.weight and not edit.positive],
+        removed=[edit.text for edit in edits if not edit.weight],
+        marks_lean_towards=towards,
+        marks_lean_away_from=away,
+    )

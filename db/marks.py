@@ -1,0 +1,48 @@
+"""Queries on the log of marks."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import Row, delete, exists, func, insert, select
+
+from db.database import Db
+from db.models import Mark, Profile, User
+
+
+def log_point(db: Db) -> int:
+    return db.scalar(select(func.max(Mark.id))) or 0
+
+
+def history(db: Db, profile_id: int, until: int | None = None) -> Sequence[Row[Any]]:
+    """(id, image, judgment, origin) of a profile's rows, oldest first."""
+    chosen = select(Mark.id, Mark.image, Mark.judgment, Mark.origin).filter_by(profile_id=profile_id)
+    if until is not None:
+        chosen = chosen.where(Mark.id <= until)
+    return db.connection().execute(chosen.order_by(Mark.id)).all()
+
+
+def is_stored(db: Db, event: str) -> bool:
+    return bool(db.scalar(select(exists().where(Mark.event == event))))
+
+
+def append(db: Db, rows: Sequence[dict[str, Any]]) -> None:
+    if rows:
+        db.connection().execute(insert(Mark), rows)
+
+
+def counts(db: Db, session_ids: Iterable[int]) -> Sequence[Row[Any]]:
+    """(session, concept's name, images marked) for each concept marked in each session."""
+    counted = select(Mark.session_id, Profile.name, func.count(Mark.image.distinct())).join(Profile)
+    chosen = counted.where(Mark.session_id.in_(session_ids), Mark.judgment.is_not(None))
+    return db.execute(chosen.group_by(Mark.session_id, Profile.id)).all()
+
+
+def log(db: Db, user_key: str | None) -> Sequence[Row[Any]]:
+    """Whole rows, oldest first, with their `user`, `concept` and whether that was `merged`."""
+    about = (User.name.label("user"), Profile.name.label("concept"), Profile.merged_into_id.label("merged"))
+    chosen = select(Mark.__table__, *about).join_from(Mark, Profile).join(User).order_by(Mark.id)
+    return db.execute(chosen if user_key is None else chosen.where(User.key == user_key)).all()
+
+
+def erase(db: Db, session_id: int) -> None:
+    db.execute(delete(Mark).filter_by(session_id=session_id))

@@ -1,0 +1,59 @@
+"""Queries on sessions and their rounds."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from sqlalchemy import delete, select
+
+from db.database import Db
+from db.models import Mark, Profile, ProfileName, Round, Session, User
+
+
+def unclosed(db: Db, user_key: str) -> Session | None:
+    own = select(Session).join(User).where(User.key == user_key)
+    return db.scalar(own.where(Session.closing_point.is_(None)))
+
+
+def matching(
+    db: Db,
+    user_key: str | None,
+    concept_key: str | None,
+    since: datetime | None,
+    before: datetime | None,
+) -> Sequence[Session]:
+    """The newest first."""
+    chosen = select(Session).join(User).order_by(Session.id.desc())
+    if user_key is not None:
+        chosen = chosen.where(User.key == user_key)
+    if concept_key is not None:
+        named = select(ProfileName.profile_id).filter_by(key=concept_key)
+        profiles = select(Profile.id).where(Profile.id.in_(named) | Profile.merged_into_id.in_(named))
+        searched = select(Round.session_id).where(Round.profile_id.in_(profiles))
+        marked = select(Mark.session_id).where(Mark.profile_id.in_(profiles))
+        chosen = chosen.where(Session.id.in_(searched) | Session.id.in_(marked))
+    if since is not None:
+        chosen = chosen.where(Session.active_at >= since)
+    if before is not None:
+        chosen = chosen.where(Session.created_at < before)
+    return db.scalars(chosen).all()
+
+
+def concept_names(db: Db) -> list[str]:
+    standing = select(Profile.name).where(Profile.merged_into_id.is_(None))
+    return list(db.scalars(standing.distinct().order_by(Profile.name)))
+
+
+def rounds(db: Db, session_ids: Iterable[int], profile_id: int | None = None) -> Sequence[Round]:
+    chosen = select(Round).where(Round.session_id.in_(session_ids))
+    if profile_id is not None:
+        chosen = chosen.where(Round.profile_id == profile_id)
+    return db.scalars(chosen.order_by(Round.id)).all()
+
+
+def last_round(db: Db, session_id: int, kinds: Iterable[str]) -> Round | None:
+    chosen = select(Round).where(Round.session_id == session_id, Round.kind.in_(kinds))
+    return db.scalar(chosen.order_by(Round.id.desc()).limit(1))
+
+
+def remove(db: Db, session_id: int) -> None:
+    db.execute(delete(Session).filter_by(id=session_id))
