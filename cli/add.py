@@ -15,7 +15,8 @@ def add(
     name: Annotated[str, typer.Argument(help="What to call the collection.")],
     folder: Annotated[Path, typer.Argument(help="Its images, which are only read.")],
     model: Annotated[
-        list[Model] | None, typer.Option(case_sensitive=False, help="clip unless given; repeatable.")
+        list[Model] | None,
+        typer.Option(case_sensitive=False, help="clip unless given; repeatable."),
     ] = None,
     tags: Annotated[Path | None, typer.Option(help="A table: `file` and a column a tag.")] = None,
     vectors: Annotated[

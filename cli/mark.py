@@ -12,7 +12,9 @@ from core.names import counted
 def mark(
     collection: CollectionName,
     concept: ConceptName,
-    table: Annotated[Path, typer.Argument(help="CSV or .xlsx, with the columns `file` and `mark`.")],
+    table: Annotated[
+        Path, typer.Argument(help="CSV or .xlsx, with the columns `file` and `mark`.")
+    ],
     user: User,
 ) -> None:
     """Import marks from a table, all or none."""

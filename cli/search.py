@@ -15,9 +15,15 @@ def search(
     collection: CollectionName,
     query: Annotated[str, typer.Argument(help="What you are after.")],
     user: Annotated[str | None, typer.Option(help="Steer by this user's profile.")] = None,
-    concept: Annotated[str | None, typer.Option(help="The concept, if not named as the query.")] = None,
-    stage: Annotated[int, typer.Option(min=1, max=len(Stage), help="How to rank.")] = DEFAULT_STAGE.value,
-    model: Annotated[Model | None, typer.Option(case_sensitive=False, help="Use this model alone.")] = None,
+    concept: Annotated[
+        str | None, typer.Option(help="The concept, if not named as the query.")
+    ] = None,
+    stage: Annotated[
+        int, typer.Option(min=1, max=len(Stage), help="How to rank.")
+    ] = DEFAULT_STAGE.value,
+    model: Annotated[
+        Model | None, typer.Option(case_sensitive=False, help="Use this model alone.")
+    ] = None,
     positive: Annotated[list[str] | None, typer.Option(help="A phrase to pull towards.")] = None,
     negative: Annotated[list[str] | None, typer.Option(help="A phrase to pull away from.")] = None,
     k: Annotated[int, typer.Option("-k", min=1, help="How many results.")] = 24,
@@ -50,4 +56,7 @@ def search(
             }
         )
     else:
-        say("\n".join(f"{score:8.4f}  {file}" for file, score in results) or "Every image is marked.")
+        say(
+            "\n".join(f"{score:8.4f}  {file}" for file, score in results)
+            or "Every image is marked."
+        )

@@ -12,7 +12,9 @@ APP = Path(__file__).parent.parent / "streamlit_app.py"
 
 def serve(
     host: Annotated[str | None, typer.Option(help="The address to listen on: 127.0.0.1.")] = None,
-    port: Annotated[int | None, typer.Option(min=1, max=65535, help="8501, or the next free.")] = None,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="8501, or the next free.")
+    ] = None,
 ) -> None:
     """Open the app."""
     from streamlit.web import cli

@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Row, delete, func, insert, select, true, update
+from sqlalchemy import delete, func, insert, select, true, update
 
-from db.database import Db
+from db.database import Db, Record
 from db.models import Collection, Fact, File
 
 CHUNK = 10_000
@@ -22,10 +22,11 @@ def every(db: Db) -> Sequence[Collection]:
     ).all()
 
 
-def files(db: Db, collection_id: int) -> Sequence[Row[Any]]:
+def files(db: Db, collection_id: int) -> Sequence[Record]:
     """All rows, those of files that have gone too, by path."""
-    columns = File.__table__.columns
-    return db.execute(select(columns).filter_by(collection_id=collection_id).order_by("path")).all()
+    return db.execute(
+        select(File.__table__).filter_by(collection_id=collection_id).order_by("path")
+    ).all()
 
 
 def readable(db: Db, collection_id: int) -> dict[str, str]:
@@ -49,7 +50,7 @@ def change_files(db: Db, collection_id: int, paths: Iterable[str], **values: obj
         db.execute(chosen.values(values))
 
 
-def places(db: Db, images: Iterable[str]) -> Iterator[Row[Any]]:
+def places(db: Db, images: Iterable[str]) -> Iterator[Record]:
     """Every file that holds or held one of the images, with its collection's folder."""
     query = select(File.image, File.collection_id, File.path, Collection.folder).join(Collection)
     for chunk in _chunks(images):

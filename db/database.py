@@ -3,12 +3,13 @@
 import sqlite3
 from contextlib import closing
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, orm, text
+from sqlalchemy import URL, Connection, Engine, Row, create_engine, event, inspect, orm, text
 
 Db: TypeAlias = orm.Session
+Record: TypeAlias = Row[*tuple[Any, ...]]
 
 MIGRATIONS = Path(__file__).parent.parent / "migrations"
 # Read from the files' names, as importing Alembic would slow every start.

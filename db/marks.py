@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Row, delete, exists, func, insert, select
+from sqlalchemy import delete, exists, func, insert, select
 
-from db.database import Db
+from db.database import Db, Record
 from db.models import Mark, Profile, User
 
 
@@ -13,9 +13,11 @@ def log_point(db: Db) -> int:
     return db.scalar(select(func.max(Mark.id))) or 0
 
 
-def history(db: Db, profile_id: int, until: int | None = None) -> Sequence[Row[Any]]:
+def history(db: Db, profile_id: int, until: int | None = None) -> Sequence[Record]:
     """(id, image, judgment, origin) of a profile's rows, oldest first."""
-    chosen = select(Mark.id, Mark.image, Mark.judgment, Mark.origin).filter_by(profile_id=profile_id)
+    chosen = select(Mark.id, Mark.image, Mark.judgment, Mark.origin).filter_by(
+        profile_id=profile_id
+    )
     if until is not None:
         chosen = chosen.where(Mark.id <= until)
     return db.connection().execute(chosen.order_by(Mark.id)).all()
@@ -30,16 +32,20 @@ def append(db: Db, rows: Sequence[dict[str, Any]]) -> None:
         db.connection().execute(insert(Mark), rows)
 
 
-def counts(db: Db, session_ids: Iterable[int]) -> Sequence[Row[Any]]:
+def counts(db: Db, session_ids: Iterable[int]) -> Sequence[Record]:
     """(session, concept's name, images marked) for each concept marked in each session."""
     counted = select(Mark.session_id, Profile.name, func.count(Mark.image.distinct())).join(Profile)
     chosen = counted.where(Mark.session_id.in_(session_ids), Mark.judgment.is_not(None))
     return db.execute(chosen.group_by(Mark.session_id, Profile.id)).all()
 
 
-def log(db: Db, user_key: str | None) -> Sequence[Row[Any]]:
+def log(db: Db, user_key: str | None) -> Sequence[Record]:
     """Whole rows, oldest first, with their `user`, `concept` and whether that was `merged`."""
-    about = (User.name.label("user"), Profile.name.label("concept"), Profile.merged_into_id.label("merged"))
+    about = (
+        User.name.label("user"),
+        Profile.name.label("concept"),
+        Profile.merged_into_id.label("merged"),
+    )
     chosen = select(Mark.__table__, *about).join_from(Mark, Profile).join(User).order_by(Mark.id)
     return db.execute(chosen if user_key is None else chosen.where(User.key == user_key)).all()
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from sqlalchemy import delete, select
+from sqlalchemy import Select, delete, func, select
 
 from db.database import Db
-from db.models import Mark, Profile, ProfileName, Round, Session, User
+from db.models import Mark, Profile, ProfileName, Ranking, Round, Session, User
 
 
 def unclosed(db: Db, user_key: str) -> Session | None:
@@ -26,8 +26,7 @@ def matching(
     if user_key is not None:
         chosen = chosen.where(User.key == user_key)
     if concept_key is not None:
-        named = select(ProfileName.profile_id).filter_by(key=concept_key)
-        profiles = select(Profile.id).where(Profile.id.in_(named) | Profile.merged_into_id.in_(named))
+        profiles = _named(concept_key)
         searched = select(Round.session_id).where(Round.profile_id.in_(profiles))
         marked = select(Mark.session_id).where(Mark.profile_id.in_(profiles))
         chosen = chosen.where(Session.id.in_(searched) | Session.id.in_(marked))
@@ -43,8 +42,14 @@ def concept_names(db: Db) -> list[str]:
     return list(db.scalars(standing.distinct().order_by(Profile.name)))
 
 
-def rounds(db: Db, session_ids: Iterable[int], profile_id: int | None = None) -> Sequence[Round]:
-    chosen = select(Round).where(Round.session_id.in_(session_ids))
+def profiles_named(db: Db, concept_key: str) -> Sequence[int]:
+    return db.scalars(_named(concept_key)).all()
+
+
+def rounds(
+    db: Db, session_ids: Iterable[int], profile_id: int | None, kinds: Iterable[str]
+) -> Sequence[Round]:
+    chosen = select(Round).where(Round.session_id.in_(session_ids), Round.kind.in_(list(kinds)))
     if profile_id is not None:
         chosen = chosen.where(Round.profile_id == profile_id)
     return db.scalars(chosen.order_by(Round.id)).all()
@@ -55,5 +60,17 @@ def last_round(db: Db, session_id: int, kinds: Iterable[str]) -> Round | None:
     return db.scalar(chosen.order_by(Round.id.desc()).limit(1))
 
 
+def last_steered_ranking(db: Db, profile_id: int) -> Ranking | None:
+    own = select(Ranking).join(Round).where(Round.profile_id == profile_id, Ranking.uses_profile)
+    steered = own.where(func.json_array_length(Ranking.attributes) > 0)
+    return db.scalar(steered.order_by(Ranking.id.desc()).limit(1))
+
+
 def remove(db: Db, session_id: int) -> None:
     db.execute(delete(Session).filter_by(id=session_id))
+
+
+def _named(concept_key: str) -> Select[int]:
+    """Every user's profile that goes by this name, and those that were merged into it."""
+    named = select(ProfileName.profile_id).filter_by(key=concept_key)
+    return select(Profile.id).where(Profile.id.in_(named) | Profile.merged_into_id.in_(named))

@@ -40,7 +40,11 @@ def _complete(question: str, settings: Settings) -> ChatCompletion:
         "max_completion_tokens": 2500,
         "response_format": {
             "type": "json_schema",
-            "json_schema": {"name": "attributes", "strict": True, "schema": Reply.model_json_schema()},
+            "json_schema": {
+                "name": "attributes",
+                "strict": True,
+                "schema": Reply.model_json_schema(),
+            },
         },
     }
     if "gpt-oss" in settings.llm_model:

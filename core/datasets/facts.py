@@ -92,7 +92,9 @@ def _add_column(
 
 def _table(path: Path) -> Table:
     if path.suffix.lower() == ".txt":
-        lines = [(n, line) for n, line in enumerate(read_text(path).splitlines(), 1) if line.strip()]
+        lines = [
+            (n, line) for n, line in enumerate(read_text(path).splitlines(), 1) if line.strip()
+        ]
         if len(lines) > 2 and lines[0][1].strip().isdigit():
             return _celeba(path.name, lines[1:])
         if lines and _TOKEN.fullmatch(lines[0][1]):

@@ -102,7 +102,7 @@ def _tokenizer(model: Model, files: dict[str, Path]) -> open_clip.SimpleTokenize
         return open_clip.get_tokenizer(model.spec.architecture)
     if importlib.util.find_spec("transformers") is None:
         raise BeholderError(
-            f'{model.spec.title} needs an extra: run pip install ".[siglip2]" in Beholder\'s folder.'
+            f'{model.spec.title} needs an extra: in the checkout, pip install ".[siglip2]"'
         )
     text = open_clip.get_model_config(model.spec.architecture)["text_cfg"]
     return open_clip.tokenizer.HFTokenizer(

@@ -26,7 +26,11 @@ class Model(StrEnum):
 _SPECS = {
     # Plain "ViT-B-16" would load OpenAI's weights and run them with the wrong activation.
     Model.CLIP: Spec(
-        "CLIP ViT-B/16", "ViT-B-16-quickgelu", "openai", "timm/vit_base_patch16_clip_224.openai", 512
+        "CLIP ViT-B/16",
+        "ViT-B-16-quickgelu",
+        "openai",
+        "timm/vit_base_patch16_clip_224.openai",
+        512,
     ),
     Model.SIGLIP2: Spec(
         "SigLIP 2 B/16",

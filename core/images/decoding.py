@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from core import limits
 from core.errors import BeholderError
@@ -25,7 +25,7 @@ def open_picture(path: Path, side: int) -> Image.Image:
                 raise BeholderError(f"larger than {limits.PIXELS // 10**6} megapixels")
             image.draft("RGB", (side, side))
             return _rgb(ImageOps.exif_transpose(image))
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise BeholderError("not an image in a format that Beholder reads") from error
     except (OSError, EOFError, RuntimeError, SyntaxError, ValueError) as error:
         raise BeholderError(f"cannot be read: {getattr(error, 'strerror', '') or error}") from error

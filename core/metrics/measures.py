@@ -34,9 +34,6 @@ class Precision:
     def span(self) -> str:
         return f"{self.low:.1f}" if self.judged == self.shown else f"{self.low:.1f}–{self.high:.1f}"
 
-    def __str__(self) -> str:
-        return f"P@{self.k} {self.span} ({self.judged} of {self.shown} judged)"
-
 
 def precision(ranked: Sequence[str], qrels: Mapping[str, bool], k: int) -> Precision:
     judged = [qrels[image] for image in ranked[:k] if image in qrels]
@@ -51,7 +48,7 @@ def ndcg(ranked: Sequence[str], qrels: Mapping[str, bool], k: int) -> float:
 
 
 def average_precision(scores: Floats, relevant: Flags) -> float:
-    """The mean of the precision at each relevant image. Tied images share the last of their ranks."""
+    """The mean of the precision at each relevant image. Ties share the last of their ranks."""
     found = np.sort(-scores[relevant])
     ranks = np.searchsorted(np.sort(-scores), found, side="right")
     return float(np.mean(np.searchsorted(found, found, side="right") / ranks))

@@ -85,7 +85,7 @@ def joined(evidence: Evidence, strengths: Strengths, reach: float) -> tuple[Side
 
 
 def _support(attributes: Floats, own: Floats, other: Floats, strengths: Strengths) -> Floats:
-    """From 0 to 2 for each attribute: 1 + trust · (2 AUC − 1), for its side's marks over the rest."""
+    """For each attribute, 1 + trust · (2 AUC − 1): how well it puts its side's marks first."""
     if not len(own) or not len(other):
         return np.ones(len(attributes))
     scores = np.vstack([own, other]) @ attributes.T

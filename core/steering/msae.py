@@ -3,6 +3,7 @@
 import pickle
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def read(path: Path) -> SparseAutoencoder:
     from numpy._core.multiarray import scalar
 
     # The checkpoint's `target_norm` is a NumPy scalar, pickled under NumPy 1's module name.
-    numpy_scalar = [scalar, (scalar, "numpy.core.multiarray.scalar"), np.dtype]
+    numpy_scalar: list[Any] = [scalar, (scalar, "numpy.core.multiarray.scalar"), np.dtype]
     try:
         with torch.serialization.safe_globals([*numpy_scalar, np.dtypes.Float64DType]):
             checkpoint = torch.load(path, map_location="cpu", weights_only=True)

@@ -33,5 +33,5 @@ def train(raw: Floats, name: str) -> SparseAutoencoder:
         optimiser.zero_grad()
         functional.mse_loss(rebuilt, batch).backward()
         optimiser.step()
-    weights = (part.detach().numpy() for part in (encoder, bias, decoder))
+    weights = (encoder.detach().numpy(), bias.detach().numpy(), decoder.detach().numpy())
     return SparseAutoencoder(name, centre, scaling, np.zeros_like(centre), *weights)

@@ -46,5 +46,7 @@ class Files:
 
 
 def _tails(path: str) -> list[str]:
-    parts = [part for part in names.key(path).replace("\\", "/").split("/") if part not in ("", ".")]
+    parts = [
+        part for part in names.key(path).replace("\\", "/").split("/") if part not in ("", ".")
+    ]
     return ["/".join(parts[start:]) for start in range(len(parts))] or [""]

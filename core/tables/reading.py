@@ -55,7 +55,9 @@ def read_table(path: Path, *required: Headings) -> Table:
 
 def read_text(path: Path) -> str:
     encodings = ["utf_8", "utf_16", "cp1252"]
-    decoded = charset_normalizer.from_bytes(_bytes(path), cp_isolation=encodings, threshold=1).best()
+    decoded = charset_normalizer.from_bytes(
+        _bytes(path), cp_isolation=encodings, threshold=1
+    ).best()
     if decoded is None:
         raise BeholderError(f"{path.name} is not text. Save it as CSV in UTF-8, or as .xlsx.")
     return str(decoded).removeprefix("\ufeff")
@@ -84,7 +86,7 @@ def _readings(path: Path) -> Iterator[Iterator[Line]]:
     text = read_text(path)
     for separator in ",;\t|":
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-        yield ((rows.line_num, _cells(row)) for row in rows)  # noqa: B023 (read before the next)
+        yield ((rows.line_num, _cells(row)) for row in rows)
 
 
 def _sheets(path: Path) -> Iterator[Iterator[Line]]:

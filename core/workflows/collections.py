@@ -76,7 +76,7 @@ def define(
 ) -> Collection:
     """Creates the collection, or changes what is given and adds `with_models` to its models."""
     name = names.tidy(name, "collection's name", limits.NAME_CHARACTERS)
-    folder = Path(os.path.expanduser(folder)).resolve()  # noqa: PTH111 (never raises)
+    folder = _absolute(folder)
     if sample is None:
         require_images(folder)
     with writing() as db:
@@ -91,6 +91,15 @@ def define(
         row.tags_file = str(tags_file.resolve()) if tags_file else row.tags_file
         db.flush()
         return _collection(row)
+
+
+def define_apart(
+    name: str, folder: Path, with_models: Sequence[Model], subset: int | None
+) -> Collection:
+    """As `define`, but refuses to take the name of a collection whose own folder is still there."""
+    if exists(name) and (old := named(name).folder).is_dir() and old != _absolute(folder):
+        raise BeholderError(f"{name} is the name of the collection in {old}. Choose another.")
+    return define(name, folder, with_models, subset)
 
 
 def require_images(folder: Path) -> None:
@@ -161,6 +170,10 @@ def tag_counts(collection: Collection) -> dict[str, int]:
 def some_images(collection: Collection, tag: str | None, most: int) -> list[str]:
     with reading() as db:
         return queries.some_images(db, collection.id, tag, most)
+
+
+def _absolute(folder: Path) -> Path:
+    return Path(os.path.expanduser(folder)).resolve()  # noqa: PTH111 (Path's own raises on "~x")
 
 
 def _row(db: Db, name: str) -> models.Collection:

@@ -92,7 +92,9 @@ def embed_images(
         return net.prepare(picture)
 
     def submit(start: int) -> dict[str, Future["Tensor | None"]]:
-        return {image: pool.submit(prepare, image) for image in images[start : start + net.batch_size]}
+        return {
+            image: pool.submit(prepare, image) for image in images[start : start + net.batch_size]
+        }
 
     with ThreadPoolExecutor(min(8, net.batch_size // 4)) as pool:
         # The next batch is decoded while the model works on this one.

@@ -25,9 +25,7 @@ class Format(StrEnum):
 def export(form: Format, chosen: Filter) -> dict[str, bytes]:
     """Each file's content, by its name."""
     found = sessions.matching(chosen)
-    shown = rounds.of_sessions(session.id for session in found)
-    if chosen.concept:
-        shown = [each for each in shown if names.key(each.concept) == names.key(chosen.concept)]
+    shown = rounds.about(chosen.concept, rounds.of_sessions(session.id for session in found))
     files = {
         "metrics.csv": csv_bytes(
             [field.name for field in fields(metrics.Score)], map(astuple, metrics.scores(shown))
@@ -68,7 +66,14 @@ def _ranking_rows(shown: Sequence[Round]) -> Iterator[tuple[object, ...]]:
         files = pictures.file_names(each.pool, each.collection_id)
         where = (each.session_id, each.id, each.kind, each.user, each.concept, each.collection)
         for r in each.rankings:
-            how = (each.query, r.stage.value, r.condition, " ".join(r.models), r.sae, each.log_point)
+            how = (
+                each.query,
+                r.stage.value,
+                r.condition,
+                " ".join(r.models),
+                r.sae,
+                each.log_point,
+            )
             for rank, (image, score) in enumerate(zip(r.images, r.scores, strict=True), 1):
                 yield (*where, *how, rank, files[image], image, score, each.marks.get(image))
 
@@ -100,7 +105,9 @@ def _trec(shown: Sequence[Round]) -> dict[str, bytes]:
     """A topic is a round and a document an image's hash, as neither can hold a space."""
     lines: dict[str, list[str]] = defaultdict(list, {"qrels.txt": []})
     for each in shown:
-        lines["qrels.txt"] += [f"{each.id} 0 {image} {int(rel)}" for image, rel in each.qrels.items()]
+        lines["qrels.txt"] += [
+            f"{each.id} 0 {image} {int(rel)}" for image, rel in each.qrels.items()
+        ]
         for ranking in each.rankings if each.qrels else ():
             run = "stage" + re.sub(r"\W+", "-", ranking.condition.lower())
             # trec_eval sorts by score and would reorder ties, so the score is the rank reversed.

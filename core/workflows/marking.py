@@ -54,7 +54,9 @@ def record(events: Sequence[MarkEvent]) -> list[str]:
                     "session_id": sessions.current_row(db, profile.user).id,
                     "round_id": shown and shown.id,
                 }
-                marks.append(db, [row | event.model_dump(include={"image", "judgment", "milliseconds"})])
+                marks.append(
+                    db, [row | event.model_dump(include={"image", "judgment", "milliseconds"})]
+                )
     return refused
 
 
@@ -72,7 +74,9 @@ def put(user: str, concept: str, wanted: dict[str, Judgment], origin: str) -> in
     with writing() as db:
         profile = profiles.profile_row(db, user, concept)
         standing = profiles.standing(marks.history(db, profile.id))
-        changed = [{"image": i, "judgment": j} for i, j in wanted.items() if standing.get(i) is not j]
+        changed = [
+            {"image": i, "judgment": j} for i, j in wanted.items() if standing.get(i) is not j
+        ]
         if changed:
             session = sessions.current_row(db, profile.user)
             shared = {"profile_id": profile.id, "session_id": session.id, "origin": origin}

@@ -115,7 +115,9 @@ def against_baseline(scored: Sequence[Score], measure: Measure) -> list[AgainstB
         pairs[other.condition][names.key(other.concept)].append((baseline, other))
 
     def means(rounds: Iterable[tuple[Score, Score]], field: str) -> tuple[float, float]:
-        first, second = (fmean(getattr(s, field) for s in side) for side in zip(*rounds, strict=True))
+        first, second = (
+            fmean(getattr(s, field) for s in side) for side in zip(*rounds, strict=True)
+        )
         return first, second
 
     tables = {

@@ -128,7 +128,8 @@ def _merge(db: Db, source: models.Profile, target: models.Profile) -> None:
     rows = [
         {"profile_id": target.id, "image": image, "judgment": mark.judgment, "origin": "merge"}
         for image, mark in theirs.items()
-        if mark.judgment and (image not in ours or not ours[image].judgment or ours[image].id < mark.id)
+        if mark.judgment
+        and (image not in ours or not ours[image].judgment or ours[image].id < mark.id)
     ]
     marks.append(db, rows)
     edited = {names.key(edit.text): edit.id for edit in queries.edits(db, target.id)}
@@ -160,4 +161,6 @@ def _edits(db: Db, profile_id: int) -> tuple[Attribute, ...]:
 
 def _profile(db: Db, row: models.Profile, until: int | None) -> Profile:
     in_force = standing(marks.history(db, row.id, until))
-    return Profile(row.id, row.uid, row.user.name, row.name, row.query, in_force, _edits(db, row.id))
+    return Profile(
+        row.id, row.uid, row.user.name, row.name, row.query, in_force, _edits(db, row.id)
+    )

@@ -3,19 +3,21 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from core.attributes.attribute import Attribute, Source
+from core import names
+from core.attributes.attribute import Attribute, Source, overlay
 from core.embedding.models import Model
 from core.judgment import Judgment, decided
 from core.metrics import measures
 from core.steering.stage import Stage
 from core.workflows import profiles, sessions
 from core.workflows.home import reading, writing
+from core.workflows.profiles import Profile
 from core.workflows.ranking import Ranking
 from core.workflows.search import Context
 from db import marks, models
@@ -74,6 +76,37 @@ class Round:
     def ndcg(self, ranking: Ranking) -> float:
         return measures.ndcg(ranking.images, self.qrels, K)
 
+    @property
+    def stage(self) -> Stage:
+        """In a blind round, the one that is set against stage 1."""
+        return self.rankings[-1].stage
+
+    def steered(self, uses_profile: bool) -> list[Ranking]:
+        return [each for each in self.rankings[1:] if each.uses_profile == uses_profile]
+
+    def summary(self, ranking: Ranking, between: str = " · ") -> str:
+        at_k = self.precision(ranking)
+        return f"P@{K} {at_k.span}{between}{at_k.judged} of {at_k.shown} judged"
+
+    @property
+    def headline(self) -> str:
+        spans = [self.precision(ranking).span for ranking in self.rankings]
+        return f"{spans[1]} against stage 1's {spans[0]}" if self.kind is Kind.BLIND else spans[0]
+
+    @property
+    def verdict(self) -> str:
+        """A blind round's comes last: P@k moving with a mark would tell whose image that was."""
+        if self.kind is not Kind.BLIND:
+            return self.summary(self.rankings[0]) if self.pool else ""
+        if not self.is_complete:
+            return (
+                f"Blind check: mark all {len(self.pool)} to see the result ({len(self.marks)} done)"
+            )
+        first, other = map(self.precision, self.rankings)
+        gain = f"{other.low - first.low:+.1f}"
+        unsure = "" if len(self.qrels) == len(self.pool) else " in sure hits"
+        return f"Blind check: P@{K} {self.headline}, a difference of {gain}{unsure}"
+
 
 def record(
     context: Context, kind: Kind, rankings: Iterable[Ranking], passed_over: Sequence[str] = ()
@@ -117,10 +150,29 @@ def latest(session_id: int, kinds: Iterable[Kind]) -> Round | None:
         return _rounds(db, [row])[0] if row else None
 
 
-def of_sessions(session_ids: Iterable[int], profile_id: int | None = None) -> list[Round]:
+def of_sessions(
+    session_ids: Iterable[int], profile_id: int | None = None, kinds: Iterable[Kind] = Kind
+) -> list[Round]:
     """The oldest first."""
     with reading() as db:
-        return _rounds(db, queries.rounds(db, session_ids, profile_id))
+        return _rounds(db, queries.rounds(db, session_ids, profile_id, kinds))
+
+
+def about(concept: str | None, shown: list[Round]) -> list[Round]:
+    """Those of one concept, or all."""
+    if concept is None:
+        return shown
+    with reading() as db:
+        named = set(queries.profiles_named(db, names.key(concept)))
+    return [each for each in shown if each.profile_id in named]
+
+
+def last_attributes(profile: Profile) -> tuple[Attribute, ...]:
+    """Those last suggested for the profile, under its edits."""
+    with reading() as db:
+        row = queries.last_steered_ranking(db, profile.id)
+    used = _ranking(row).attributes if row else ()
+    return overlay([each for each in used if each.source is not Source.USER], profile.edits)
 
 
 def _rounds(db: Db, rows: Sequence[models.Round]) -> list[Round]:
@@ -139,7 +191,9 @@ def _rounds(db: Db, rows: Sequence[models.Round]) -> list[Round]:
         Round(
             row.id,
             row.session_id,
-            sessions.is_open(row.session) and not row.profile.merged_into_id and bool(row.collection.key),
+            sessions.is_open(row.session)
+            and not row.profile.merged_into_id
+            and bool(row.collection.key),
             Kind(row.kind),
             row.created_at.astimezone(),
             row.profile.user.name,
@@ -168,7 +222,7 @@ def _ranking(row: models.Ranking) -> Ranking:
         row.uses_profile,
         tuple(map(Model, row.models)),
         row.settings,
-        tuple(Attribute(**each | {"source": Source(each["source"])}) for each in row.attributes),
+        tuple(replace(Attribute(**each), source=Source(each["source"])) for each in row.attributes),
         row.suggestion_id,
         row.sae,
         row.images,

@@ -76,14 +76,18 @@ class Context:
         return self.index.spaces[self.models[0]]
 
     def embed(self, model: Model | None = None) -> EmbedTexts:
-        return functools.partial(embeddings.text_vectors, model or self.models[0], report=self.report)
+        return functools.partial(
+            embeddings.text_vectors, model or self.models[0], report=self.report
+        )
 
     def marked(self, model: Model, uses_profile: bool = True) -> Marked:
         relevant = decided(self.profile.marks) if self.profile and uses_profile else {}
         raw, found = embeddings.image_vectors(model, list(relevant), self.report)
         return Marked(raw, np.array(list(relevant.values()), bool)[found])
 
-    def evidence(self, model: Model, attributes: Sequence[Attribute], uses_profile: bool) -> Evidence:
+    def evidence(
+        self, model: Model, attributes: Sequence[Attribute], uses_profile: bool
+    ) -> Evidence:
         vectors = self.embed(model)([self.search.query, *(a.text for a in attributes)])
         weights = np.array([a.weight for a in attributes], np.float32)
         positive = np.array([a.positive for a in attributes], bool)

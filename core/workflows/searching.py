@@ -41,7 +41,7 @@ def length_notice(context: Context) -> str | None:
 def batch(context: Context, answer: Answer, after: Round | None = None) -> Round:
     """The next images to mark. What the user passed over in `after` does not come back."""
     passed: list[str] = []
-    if after:
+    if after and after.pool:
         passed = [*after.passed_over, *(image for image in after.pool if image not in after.marks)]
     ranking = rank(context, context.search.stage, answer, BATCH, passed_over=passed)
     return rounds.record(context, Kind.FIND, [ranking], passed)

@@ -106,7 +106,7 @@ def resume(session_id: int) -> None:
 
 
 def delete(session_id: int, with_marks: bool) -> None:
-    """Erases its rankings, name and notes. Its marks stay in their profiles, unless `with_marks`."""
+    """Erases its rankings, name and notes. Its marks stay in the profiles, unless `with_marks`."""
     with writing() as db:
         if with_marks:
             marks.erase(db, session_id)

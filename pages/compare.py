@@ -1,0 +1,62 @@
+"""See all stages side by side on one query."""
+
+import streamlit as st
+
+from core.workflows import searching
+from core.workflows.rounds import Kind, Round
+from core.workflows.search import Context, Search
+from pages.widgets import grid, place, search_bar, waiting
+from pages.widgets.text import plain
+
+
+def round_to_show(context: Context) -> Round:
+    shown = place.restore(context.search.user or "", [Kind.COMPARE])
+    is_current = shown and shown.is_open and search_bar.shows(shown, context)
+    if shown and is_current and not grid.request("stages", shown.id):
+        return shown
+    return searching.start_comparison(context)
+
+
+@st.fragment
+def stages(search: Search, uses_profile: bool) -> None:
+    with waiting.progress() as report:
+        context = Context(search, report)
+        shown = round_to_show(context)
+        place.keep(Kind.COMPARE, shown)
+        asked = search_bar.llm_answer(context, uses_profile)
+        if asked.done() and not shown.steered(uses_profile):
+            then = Context(search, report, shown.log_point)
+            shown = searching.compare(then, shown, asked.result(), uses_profile)
+    rankings = [shown.rankings[0], *shown.steered(uses_profile)]
+    notes = [
+        asked.result().notice if asked.done() else "The other stages follow when the LLM answers.",
+        searching.length_notice(context),
+        *(f"Stage 6's SAE: {ranking.sae}." for ranking in rankings if ranking.sae),
+    ]
+    with st.container(horizontal=True):
+        st.caption(plain(" ".join(filter(None, notes))))
+        if not asked.done():
+            waiting.rerun_when_done(asked)
+    grid.show(
+        "stages",
+        shown.id,
+        [grid.Section(r.images, r.stage.title, shown.summary(r, "\n")) for r in rankings],
+        shown.marks,
+        grid.Target(shown.profile_uid, shown.id),
+        shown.collection_id,
+        summary="A mark counts wherever its image appears",
+        next_label="Compare again",
+    )
+
+
+user = place.require_user()
+place.restore(user, [Kind.COMPARE])
+concept, collection = search_bar.search_bar(user)
+with st.container(horizontal=True, vertical_alignment="center"):
+    with_profile = st.toggle("With my profile", value=True, key="profile", bind="query-params")
+    with st.popover("Options", icon=":material/settings:"):
+        query = search_bar.wording(user, concept)
+        model = search_bar.model_picker(collection)
+    st.space("stretch")
+    search_bar.save_session(user)
+stages(Search(collection.name, query, user, concept, model=model), with_profile)

@@ -1,0 +1,153 @@
+"""Type a concept, tune its attributes, mark results, and watch P@k rise."""
+
+import streamlit as st
+
+from core.names import counted
+from core.steering.stage import DEFAULT_STAGE, Stage
+from core.workflows import ranking, rounds, searching
+from core.workflows.rounds import Kind, Round
+from core.workflows.search import Context, Search
+from core.workflows.suggestions import Answer
+from pages.widgets import grid, place, search_bar, waiting
+from pages.widgets.attributes import attribute_editor
+from pages.widgets.text import plain
+
+KINDS = (Kind.FIND, Kind.BLIND)
+EARLIER_ROUNDS = 8
+
+
+def settings(user: str, restored: Round | None) -> Search:
+    concept, collection = search_bar.search_bar(user)
+    st.session_state.setdefault("stage", restored.stage if restored else DEFAULT_STAGE)
+    with st.container(horizontal=True, vertical_alignment="center", key="tools"):
+        st.selectbox(
+            "Stage",
+            list(Stage),
+            format_func=lambda stage: f"Stage {stage.title}",
+            key="stage",
+            label_visibility="collapsed",
+            width=220,
+            persist_state="session",
+        )
+        stage = Stage(st.session_state.stage)
+        with st.popover("Options", icon=":material/settings:"):
+            query = search_bar.wording(user, concept)
+            model = search_bar.model_picker(collection)
+        search = Search(collection.name, query, user, concept, stage, model)
+        tune = st.popover(
+            "Attributes",
+            icon=":material/tune:",
+            key="tune",
+            on_change="rerun",
+            disabled=not stage.uses_attributes,
+        )
+        if tune.open and stage.uses_attributes:
+            with tune, st.container(width=680):
+                context = Context(search)
+                attribute_editor(
+                    user, concept, ranking.attributes_in_force(context, answer(context))
+                )
+                if answer(context).id:
+                    st.button("Ask the LLM again", on_click=search_bar.ask_again)
+        st.button(
+            "Blind check",
+            icon=":material/balance:",
+            help="Mark a shuffle of this stage's top ten and stage 1's, to see your gain.",
+            disabled=stage is Stage.BASELINE,
+            on_click=want,
+            args=[Kind.BLIND],
+        )
+        st.space("stretch")
+        search_bar.save_session(user)
+    return search
+
+
+def want(kind: Kind) -> None:
+    st.session_state.wanted = kind
+
+
+def answer(context: Context) -> Answer:
+    """What the LLM has said by now. Results never wait for it."""
+    if not context.search.stage.uses_attributes:
+        return Answer()
+    asked = search_bar.llm_answer(context)
+    return asked.result() if asked.done() else Answer(problem="The LLM is still thinking.")
+
+
+def round_to_show(context: Context) -> Round:
+    shown = place.restore(context.search.user or "", KINDS)
+    wanted = st.session_state.pop("wanted", None)
+    if wanted is Kind.BLIND:
+        return searching.blind(context, answer(context))
+    if shown and search_bar.shows(shown, context) and shown.stage is context.search.stage:
+        if grid.request("results", shown.id):
+            return searching.batch(context, answer(context), after=shown)
+        if shown.is_open and not wanted:
+            return shown
+    return searching.batch(context, answer(context))
+
+
+def steering_line(context: Context, shown: Round) -> None:
+    said, used = answer(context), shown.rankings[-1]
+    marks = len(context.profile.marks) if context.profile else 0
+    notes = [
+        f"Your profile has {counted(marks, 'mark')}." if used.uses_profile else "Not steered.",
+        used.sae and f"SAE: {used.sae}.",
+        said.notice,
+        searching.length_notice(context),
+        context.collection.pending and "The collection is not fully indexed yet.",
+    ]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(plain(" ".join(note for note in notes if note)), width="content")
+        if used.stage.uses_attributes:
+            if not (asked := search_bar.llm_answer(context)).done():
+                waiting.rerun_when_done(asked)
+            elif used.attributes != ranking.attributes_in_force(context, asked.result()):
+                st.button(
+                    "Rank again with the new attributes",
+                    icon=":material/refresh:",
+                    on_click=want,
+                    args=[Kind.FIND],
+                )
+
+
+def earlier_rounds(shown: Round) -> None:
+    judged = [r for r in rounds.of_sessions([shown.session_id], shown.profile_id, KINDS) if r.qrels]
+    badges = [
+        f":{'violet' if each.kind is Kind.BLIND else 'gray'}-badge[{each.headline}]"
+        for each in judged[-EARLIER_ROUNDS:]
+        if each.id != shown.id
+    ]
+    if badges:
+        st.caption("P@10 in earlier rounds: " + " ".join(badges))
+
+
+@st.fragment
+def results(search: Search) -> None:
+    with waiting.progress() as report:
+        context = Context(search, report)
+        shown = round_to_show(context)
+    place.keep(Kind.FIND, shown)
+    with st.container(
+        horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
+    ):
+        steering_line(context, shown)
+        earlier_rounds(shown)
+    grid.show(
+        "results",
+        shown.id,
+        [grid.Section(shown.pool)],
+        shown.marks,
+        grid.Target(shown.profile_uid, shown.id),
+        shown.collection_id,
+        summary=shown.verdict,
+        next_label="Next batch",
+    )
+    if not shown.pool:
+        st.info(
+            "You have marked or passed over every image. Next batch brings back the unmarked ones."
+        )
+
+
+user = place.require_user()
+results(settings(user, place.restore(user, KINDS)))

@@ -1,0 +1,151 @@
+"""Reopen, replay, compare and export past sessions and their metrics."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from core.workflows import metrics, profiles, rounds, sessions
+from core.workflows.metrics import MEASURES, Measure, Score
+from core.workflows.sessions import Filter, Session
+from pages.widgets import charts, place
+from pages.widgets.export_buttons import export_buttons
+from pages.widgets.session_detail import session_detail
+
+NEWEST = 100
+
+
+def filters() -> tuple[Filter, Measure]:
+    users, me = profiles.user_names(), place.known_user()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        user = st.selectbox(
+            "User",
+            [None, *users],
+            users.index(me) + 1 if me else 0,
+            lambda name: name or "Everyone",
+        )
+        concept = st.selectbox("Concept", sessions.concept_names(), None, placeholder="Any")
+        days = st.date_input("Dates", [], format="YYYY-MM-DD")
+        measure = st.selectbox("Measure", MEASURES, format_func=MEASURES.__getitem__, width=130)
+        chosen = Filter(user, concept, *(days or [None])[:1], *days[-1:])
+        export_buttons(chosen)
+    return chosen, measure
+
+
+def listing(
+    found: Sequence[Session],
+    made: dict[int, dict[str, int]],
+    scores: Sequence[Score],
+    measure: Measure,
+) -> Session:
+    means = {
+        key: metrics.mean(group)
+        for key, group in metrics.grouped(scores, lambda s: s.session).items()
+    }
+    rows = [
+        {
+            "Session": each.title + (" (open)" if each.is_open else ""),
+            "User": each.user,
+            "Started": f"{each.started:%Y-%m-%d %H:%M}",
+            "Concepts": ", ".join(made[each.id]),
+            "Marks": sum(made[each.id].values()),
+            MEASURES[measure]: getattr(means.get(each.id), measure, None),
+            "Judged": getattr(means.get(each.id), "judged", None),
+        }
+        for each in found
+    ]
+    picked = st.dataframe(
+        rows,
+        hide_index=True,
+        height=min(len(rows), 5) * 35 + 38,
+        placeholder="",
+        on_select="rerun",
+        selection_mode="single-row-required",
+        key=f"sessions {hash(tuple(each.id for each in found))}",
+        column_config={
+            MEASURES[measure]: st.column_config.ProgressColumn(
+                min_value=0, max_value=1, format="%.2f"
+            ),
+            "Judged": st.column_config.NumberColumn(format="percent"),
+        },
+    )
+    return found[next(iter(picked["selection"]["rows"]), 0)]
+
+
+def across(scores: Sequence[Score], measure: Measure) -> None:
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        charts.by_stage(scores, measure)
+    with right:
+        charts.over("session", scores, measure)
+    st.caption(
+        "These are lower bounds, and each stage's are from its own rounds. Relevant images run out "
+        "as you mark them, so they can fall while a profile improves. The fair test is below."
+    )
+    st.subheader("Against the baseline", anchor=False)
+    compared = metrics.against_baseline(scores, measure)
+    if not compared:
+        st.info("Mark a blind check on the Search page, or a round on the Compare page, to see it.")
+        return
+    charts.gain_over_sessions(scores, measure)
+    st.table(
+        [
+            {
+                "Stage": each.condition,
+                "Concepts": each.test.units,
+                "Baseline": f"{each.test.baseline:.2f} ({each.judged[0]:.0%} judged)",
+                "This stage": f"{each.test.other:.2f} ({each.judged[1]:.0%} judged)",
+                "Difference": f"{each.test.difference:+.2f}",
+                "95% interval": "{:+.2f} to {:+.2f}".format(*each.test.interval)
+                if each.test.interval
+                else "needs 2 concepts",
+                "Wilcoxon p": f"{each.test.p:.3f}",
+                "After Holm": f"{each.corrected_p:.3f}",
+            }
+            for each in compared
+        ],
+        hide_index=True,
+    )
+    st.caption("Paired over concepts, from the rounds that showed both. Each concept's means:")
+    st.dataframe(
+        [
+            {
+                "Concept": concept,
+                "Stage": each.condition,
+                "Baseline": round(first, 3),
+                "This stage": round(other, 3),
+            }
+            for each in compared
+            for concept, (first, other) in each.by_concept.items()
+        ],
+        hide_index=True,
+    )
+
+
+chosen, measure = filters()
+found = sessions.matching(chosen)
+if not found:
+    st.page_link(
+        "pages/search.py", label="No sessions here. A search starts one.", icon=":material/search:"
+    )
+    st.stop()
+if len(found) > NEWEST:
+    st.caption(
+        f"The newest {NEWEST} of {len(found):,} sessions. Filter for others; exports hold all."
+    )
+    found = found[:NEWEST]
+shown = rounds.about(chosen.concept, rounds.of_sessions(each.id for each in found))
+scores = metrics.scores(shown)
+
+one_tab, across_tab = st.tabs(["Sessions", "Across sessions"], key="view", on_change="rerun")
+if one_tab.open:
+    with one_tab:
+        made = sessions.marks_made(found)
+        session = listing(found, made, scores, measure)
+        own = [each for each in shown if each.session_id == session.id]
+        session_detail(session, own, sum(made[session.id].values()), measure)
+if across_tab.open:
+    with across_tab:
+        if scores:
+            across(scores, measure)
+        else:
+            st.info("Mark some search results to see their numbers here.")

@@ -1,0 +1,77 @@
+"""Charts of sessions' metrics."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import altair as alt
+import pandas as pd
+import streamlit as st
+
+from core.steering.stage import Stage
+from core.workflows import metrics
+from core.workflows.metrics import MEASURES, Mean, Measure, Score
+
+COLOURS = ("#8a8f9c", "#3b82f6", "#14a38b", "#e08a1e", "#d9534f", "#b25fd1", "#5b47d6")
+
+
+def by_stage(scores: Sequence[Score], measure: Measure) -> None:
+    means = {(0, name): mean for name, mean in metrics.by_condition(scores).items()}
+    bars = _chart(means, measure, "x").mark_bar(cornerRadiusEnd=3)
+    st.altair_chart(
+        bars.encode(
+            y=alt.Y("Stage:N", title=None, axis=alt.Axis(labelLimit=220)),
+            color=_colour(name for _, name in means).legend(None),
+        ),
+        height=260,
+    )
+
+
+def over(step: str, scores: Sequence[Score], measure: Measure) -> None:
+    """`step` is "session" or "round"."""
+    groups = metrics.grouped(scores, lambda score: (getattr(score, step), score.condition))
+    means = {key: metrics.mean(group) for key, group in groups.items()}
+    lines = _chart(means, measure, "y").mark_line(point=alt.OverlayMarkDef(size=70))
+    axis = alt.X("Step:O", title=step.title(), axis=alt.Axis(labelAngle=0, labelOverlap=True))
+    st.altair_chart(lines.encode(x=axis, color=_colour(name for _, name in means)), height=260)
+
+
+def gain_over_sessions(scores: Sequence[Score], measure: Measure) -> None:
+    rows = [
+        (other.session, other.condition, getattr(other, measure) - getattr(first, measure))
+        for first, other in metrics.gains(scores)
+    ]
+    table = pd.DataFrame(rows, columns=["Session", "Stage", "Gain"])
+    lines = (
+        alt.Chart(table)
+        .mark_line(point=alt.OverlayMarkDef(size=70))
+        .encode(
+            x=alt.X("Session:O", axis=alt.Axis(labelAngle=0, labelOverlap=True)),
+            y=alt.Y("mean(Gain):Q", title=f"{MEASURES[measure]} less stage 1's"),
+            color=_colour(table["Stage"]),
+        )
+    )
+    st.altair_chart(lines, height=260)
+
+
+def _chart(means: Mapping[tuple[int, str], Mean], measure: Measure, axis: str) -> alt.Chart:
+    title = MEASURES[measure]
+    rows = [
+        (*key, getattr(mean, measure), mean.judged, mean.rankings) for key, mean in means.items()
+    ]
+    table = pd.DataFrame(rows, columns=["Step", "Stage", "Value", "Judged", "Rankings"])
+    channel = (alt.X if axis == "x" else alt.Y)("Value:Q", title=title).scale(domain=[0, 1])
+    tips = [
+        alt.Tooltip("Stage"),
+        alt.Tooltip("Value", title=title, format=".2f"),
+        alt.Tooltip("Judged", format=".0%"),
+        alt.Tooltip("Rankings"),
+    ]
+    chart: alt.Chart = alt.Chart(table).encode(channel, tooltip=tips)
+    return chart
+
+
+def _colour(names: Iterable[str]) -> alt.Color:
+    """A stage has the same colour everywhere, paler without the profile."""
+    conditions = sorted(set(names))
+    full = {stage.title: colour for stage, colour in zip(Stage, COLOURS, strict=False)}
+    colours = [full.get(name) or full[name.partition(",")[0]] + "70" for name in conditions]
+    return alt.Color("Stage:N", title=None).scale(domain=conditions, range=colours)

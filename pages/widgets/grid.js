@@ -1,0 +1,275 @@
+// The grid's behaviour: cursor, keys, marks, undo, and requests to the page.
+
+const REFRESH_MS = 120;
+const RESEND_MS = 1500;
+const KEYS_HELP = "Click or Y relevant · N irrelevant · U unsure · 0 clear · arrows move · Space enlarges";
+
+// The page's grids, the one that gets the keys first.
+const grids = (window.beholderGrids ??= []);
+
+class Grid {
+  tiles = [];
+  cursor = 0;
+  made = new Map(); // Marks that the page may not know of yet.
+  undoable = [];
+  refusal = "";
+
+  constructor(parent) {
+    this.parent = parent;
+    this.summary = element("strong", { className: "summary" });
+    this.status = element("span", { className: "status", role: "status" });
+    this.buttons = element("span", { className: "buttons" });
+    this.toolbar = element("div", { className: "toolbar" }, this.summary, this.status, this.buttons);
+    this.body = element("div");
+    this.help = element("p", { className: "help" }, KEYS_HELP);
+    this.dialog = element("dialog", { ariaLabel: "Enlarged image" });
+    this.dialog.onclick = (event) => event.target === this.dialog && this.dialog.close();
+    this.dialog.onclose = () => this.move(this.cursor);
+    this.root = element("div", { className: "grid" }, this.toolbar, this.body, this.help, this.dialog);
+    this.root.onpointerdown = () => this.takeKeys();
+    parent.append(this.root);
+    grids.push(this);
+    document.addEventListener("keydown", this.onKey);
+    outbox.listeners.add(this.onSent);
+    outbox.send();
+  }
+
+  destroy() {
+    document.removeEventListener("keydown", this.onKey);
+    outbox.listeners.delete(this.onSent);
+    grids.splice(grids.indexOf(this), 1);
+    clearTimeout(this.refreshTimer);
+    clearTimeout(this.resendTimer);
+    this.root.remove();
+  }
+
+  takeKeys() {
+    grids.unshift(...grids.splice(grids.indexOf(this), 1));
+  }
+
+  update({ data, setStateValue }) {
+    const isNewView = data.view !== this.data?.view;
+    Object.assign(this, { data, setStateValue });
+    if (isNewView || this.asking?.id === data.handled) this.asking = null;
+    if (isNewView) {
+      Object.assign(this, { cursor: 0, made: new Map(), undoable: [], since: performance.now() });
+      this.dialog.close();
+    }
+    const layout = JSON.stringify([data.view, data.nextLabel, data.sections.map((s) => s.images)]);
+    if (layout !== this.layout) this.build(isNewView);
+    this.layout = layout;
+    this.paint();
+  }
+
+  build(isNewView) {
+    const { sections, pictures, target, nextLabel } = this.data;
+    const hadFocus = this.root.matches(":focus-within");
+    this.tiles = [];
+    const tile = (image) => {
+      const at = this.tiles.length;
+      const here = (act) => (value) => (this.move(at), act(value));
+      const mark = target && here((judgment) => this.toggle(judgment));
+      this.tiles.push(tileElement(pictures[image], { mark, enlarge: here(() => this.enlarge()) }));
+      return this.tiles[at];
+    };
+    const section = ({ title, images }) =>
+      element(
+        "section",
+        { className: title ? "row" : "" },
+        title && element("header", {}, element("strong", {}, title), element("span")),
+        element("div", { className: "tiles" }, ...images.map(tile)),
+      );
+    this.body.replaceChildren(...sections.map(section));
+    this.undoButton = button("Undo", "Z", () => this.undo());
+    this.restButton = button("The rest are irrelevant", "A", () => this.markRest());
+    this.nextButton = button(nextLabel, "Enter", () => this.ask("next"), "primary");
+    this.buttons.replaceChildren(
+      ...(target ? [this.undoButton, this.restButton] : []),
+      ...(nextLabel ? [this.nextButton] : []),
+    );
+    this.help.hidden = !target;
+    this.cursor = Math.min(this.cursor, Math.max(this.tiles.length - 1, 0));
+    if (hadFocus) this.tiles[this.cursor]?.focus({ preventScroll: true });
+    if (hadFocus && isNewView && this.root.getBoundingClientRect().top < 0) this.move(0);
+  }
+
+  paint() {
+    const { sections, pictures, target, summary } = this.data;
+    const own = outbox.waiting.filter((event) => event.profile === target?.profile);
+    for (const event of own) this.made.set(event.image, event.judgment);
+    const waiting = new Set(own.map((event) => event.image));
+    const labels = sections.flatMap((s) => s.images.map((image) => s.labels[image] ?? ""));
+    this.tiles.forEach((tile, at) => {
+      const { image } = tile.dataset;
+      paintTile(tile, pictures[image].file, this.markOf(image), waiting.has(image));
+      tile.querySelector(".label").textContent = labels[at];
+      tile.classList.toggle("cursor", at === this.cursor && Boolean(target));
+      tile.tabIndex = at === this.cursor ? 0 : -1;
+    });
+    [...this.body.children].forEach((section, at) => {
+      section.querySelector("header span")?.replaceChildren(sections[at].note);
+    });
+    if (this.dialog.open) paintMark(this.dialog, this.markOf(this.image), waiting.has(this.image));
+    const problem = (own.length && outbox.problem) || this.refusal;
+    const progress = own.length ? `${own.length} not saved yet.` : this.made.size ? "All saved" : "";
+    this.status.textContent = this.refusal || `${progress} ${problem}`.trim();
+    this.status.classList.toggle("problem", Boolean(problem));
+    this.summary.textContent = summary;
+    this.toolbar.hidden = !summary && !this.buttons.children.length;
+    this.undoButton.disabled = !this.undoable.length;
+    this.restButton.disabled = !this.unmarked.length;
+    this.nextButton.ariaBusy = Boolean(this.asking);
+  }
+
+  get image() {
+    return this.tiles[this.cursor]?.dataset.image;
+  }
+
+  get unmarked() {
+    return Object.keys(this.data.pictures).filter((image) => !this.markOf(image));
+  }
+
+  markOf(image) {
+    return this.made.has(image) ? this.made.get(image) : (this.data.marks[image] ?? null);
+  }
+
+  move(to) {
+    this.cursor = Math.max(0, Math.min(this.tiles.length - 1, to));
+    if (this.dialog.open) return this.enlarge();
+    this.tiles[this.cursor]?.focus({ preventScroll: true });
+    this.tiles[this.cursor]?.scrollIntoView({ block: "nearest" });
+    this.paint();
+  }
+
+  moveRow(direction) {
+    const from = this.tiles[this.cursor].getBoundingClientRect();
+    const distances = this.tiles.map((tile) => {
+      const { top, left } = tile.getBoundingClientRect();
+      const down = (top - from.top) * direction;
+      return down > 1 ? down * 1e4 + Math.abs(left - from.left) : Infinity;
+    });
+    const nearest = Math.min(...distances);
+    if (nearest < Infinity) this.move(distances.indexOf(nearest));
+  }
+
+  // `changes` are [image, judgment] pairs.
+  commit(changes, milliseconds = null) {
+    this.refusal = "";
+    const marks = changes.map(([image, judgment]) => ({ image, judgment, milliseconds }));
+    outbox.add(marks.map((mark) => ({ ...this.data.target, ...mark })));
+    this.since = performance.now();
+    this.paint();
+  }
+
+  mark(images, judgment) {
+    const changed = images.filter((image) => this.markOf(image) !== judgment);
+    if (!this.data.target || !changed.length) return;
+    const before = changed.map((image) => [image, this.markOf(image)]);
+    this.undoable.push({ before, cursor: this.cursor });
+    const spent = Math.min(Math.round((performance.now() - this.since) / changed.length), 2e9);
+    this.commit(changed.map((image) => [image, judgment]), spent);
+  }
+
+  // The second click of a double click must not take the mark back.
+  toggle(judgment) {
+    const now = performance.now();
+    const isRepeat = this.toggled?.[0] === this.image + judgment && now - this.toggled[1] < 350;
+    this.toggled = [this.image + judgment, now];
+    if (!isRepeat) this.mark([this.image], this.markOf(this.image) === judgment ? null : judgment);
+  }
+
+  markRest() {
+    this.mark(this.unmarked, "irrelevant");
+    this.tiles[this.cursor]?.focus({ preventScroll: true });
+  }
+
+  undo() {
+    const last = this.undoable.pop();
+    if (!last) return;
+    this.commit(last.before);
+    this.move(last.cursor);
+  }
+
+  enlarge() {
+    const { image } = this;
+    const mark = this.data.target && ((judgment) => this.toggle(judgment));
+    const close = () => this.dialog.close();
+    const actions = this.data.imageActions.map((action) =>
+      button(action, action[0], () => (close(), this.ask(action, image))),
+    );
+    this.dialog.replaceChildren(enlargement(this.data.pictures[image], { mark, actions, close }));
+    if (!this.dialog.open) this.dialog.showModal();
+    this.dialog.focus();
+    this.paint();
+  }
+
+  // Streamlit may drop a quick event, so a request is repeated until the page has handled it.
+  ask(action, image = null) {
+    if (this.asking) return;
+    this.asking = { id: randomId(), view: this.data.view, action, image };
+    this.tiles[this.cursor]?.focus({ preventScroll: true });
+    this.paint();
+    this.resend();
+  }
+
+  resend() {
+    clearTimeout(this.resendTimer);
+    if (!this.asking || outbox.waiting.length) return; // Its answer must rest on every mark.
+    clearTimeout(this.refreshTimer);
+    this.setStateValue("request", { ...this.asking, attempt: randomId() });
+    this.resendTimer = setTimeout(() => this.resend(), RESEND_MS);
+  }
+
+  onSent = (events, refused) => {
+    const own = events.filter((event) => event.profile === this.data.target?.profile);
+    for (const event of own.filter(({ id }) => refused.includes(id))) {
+      this.made.delete(event.image);
+      this.refusal = "Not saved: this concept no longer exists. Reload the page.";
+    }
+    this.paint();
+    if (this.asking) return this.resend();
+    if (!own.length) return;
+    clearTimeout(this.refreshTimer);
+    this.refreshTimer = setTimeout(() => this.setStateValue("saved", randomId()), REFRESH_MS);
+  };
+
+  onKey = (event) => {
+    const [source] = event.composedPath();
+    const isInside = this.root.contains(source);
+    const isIdle = source === document.body || source.matches?.("[data-testid=stMain]");
+    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    if (!(isInside || (isIdle && grids[0] === this)) || event.altKey) return;
+    if ((event.ctrlKey || event.metaKey) && key !== "z") return;
+    if (source.tagName === "BUTTON" && (key === "Enter" || key === " ")) return;
+    const act = this.keyAction(key);
+    if (!act) return;
+    event.preventDefault();
+    if (!event.repeat || key.startsWith("Arrow")) act();
+  };
+
+  keyAction(key) {
+    if (key === "Enter" && this.data.nextLabel) return () => this.ask("next");
+    if (!this.tiles.length) return null;
+    const judgment = Object.keys(JUDGMENTS).find((name) => JUDGMENTS[name].keys.includes(key));
+    if (judgment) return () => (this.mark([this.image], judgment), this.move(this.cursor + 1));
+    const action = this.data.imageActions.find((name) => name[0].toLowerCase() === key);
+    if (action) return () => (this.dialog.close(), this.ask(action, this.image));
+    return {
+      ArrowRight: () => this.move(this.cursor + 1),
+      ArrowLeft: () => this.move(this.cursor - 1),
+      ArrowDown: () => this.moveRow(1),
+      ArrowUp: () => this.moveRow(-1),
+      " ": () => (this.dialog.open ? this.dialog.close() : this.enlarge()),
+      0: () => this.mark([this.image], null),
+      a: () => this.markRest(),
+      z: () => this.undo(),
+    }[key];
+  }
+}
+
+export default function (component) {
+  const parent = component.parentElement;
+  const grid = grids.find((each) => each.parent === parent) ?? new Grid(parent);
+  grid.update(component);
+  return () => grid.destroy();
+}

@@ -1,0 +1,131 @@
+"""Where a person is: who, in which collection, at which round. The URL keeps it over a reload."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from core.workflows import collections, profiles, rounds, sessions
+from core.workflows.collections import Collection
+from core.workflows.rounds import Kind, Round
+
+state = st.session_state
+
+
+def known_user() -> str | None:
+    """Who is here, if that is beyond doubt."""
+    if "who" not in state:
+        users = profiles.user_names()
+        asked = st.query_params.get("user", users[0] if len(users) == 1 else None)
+        state.who = asked if asked in users else None
+    if state.who:
+        _publish("user", state.who)
+    return state.who
+
+
+def require_user() -> str:
+    """Asks first, if need be: marks must not land in someone else's profile."""
+    if user := known_user():
+        return user
+    st.header("Who is searching?", anchor=False)
+    st.write("Your marks are kept under your name, apart from everyone else's.")
+    if users := profiles.user_names():
+        st.selectbox(
+            "I have been here before",
+            users,
+            None,
+            key="returning",
+            width=360,
+            on_change=_become,
+            args=["returning"],
+        )
+    with st.form("newcomer", border=False, width=360):
+        st.text_input("Your name", key="newcomer_name")
+        st.form_submit_button("Start", type="primary", on_click=_become, args=["newcomer_name"])
+    st.stop()
+
+
+def user_picker() -> None:
+    state.picked_user = state.who
+    st.selectbox(
+        "User",
+        profiles.user_names(),
+        key="picked_user",
+        on_change=_become,
+        args=["picked_user"],
+        accept_new_options=True,
+        placeholder="Pick or type a name",
+        label_visibility="collapsed",
+        help="Type a new name to add a user.",
+        width=170,
+    )
+
+
+def collection_picker() -> Collection:
+    ready = {each.name: each for each in collections.every() if each.images}
+    if not ready:
+        st.info("Add some images on the Collections page first.")
+        st.stop()
+    if state.get("collection") not in ready:
+        state.collection = list(ready)[-1]
+    name = st.selectbox(
+        "Collection",
+        list(ready),
+        key="collection",
+        label_visibility="collapsed",
+        width=210,
+        persist_state="session",
+    )
+    return ready[name]
+
+
+def restore(user: str, kinds: Sequence[Kind]) -> Round | None:
+    """The round that this page last showed: in this tab, by the URL, or in the open session."""
+    if _slot(kinds[0]) in state:
+        found = rounds.find(state[_slot(kinds[0])] or 0)
+    else:
+        asked, session = st.query_params.get("round", ""), sessions.current(user)
+        found = rounds.find(int(asked)) if asked.isdecimal() and len(asked) < 10 else None
+        found = found or (rounds.latest(session.id, kinds) if session else None)
+        if found and found.user == user and "concept" not in state:
+            go_to(found.concept, found.query, found.collection)
+    return found if found and found.user == user and found.kind in kinds else None
+
+
+def keep(page: Kind, shown: Round | None) -> None:
+    state[_slot(page)] = shown and shown.id
+    _publish("round", str(shown.id) if shown else None)
+
+
+def go_to(concept: str, query: str, collection: str | None = None) -> None:
+    """Fills in the search that the Search and Compare pages share."""
+    state.concept = concept
+    state.words = {concept: query}
+    if collection:
+        state.collection = collection
+
+
+def forget() -> None:
+    """Leaves the Search and Compare pages to find their place anew."""
+    for name in ("concept", "words", "stage", *map(_slot, Kind)):
+        state.pop(name, None)
+    _publish("round", None)
+
+
+def become(user: str) -> None:
+    state.who = profiles.add_user(user)
+
+
+def _become(key: str) -> None:
+    if state[key]:
+        become(state[key])
+
+
+def _slot(page: Kind) -> str:
+    return f"round_of_{page}"
+
+
+def _publish(name: str, value: str | None) -> None:
+    if value is None:
+        st.query_params.pop(name, None)
+    elif st.query_params.get(name) != value:
+        st.query_params[name] = value

@@ -1,0 +1,90 @@
+// The grid's elements. Text is only ever set as text.
+
+const JUDGMENTS = {
+  relevant: { sign: "✓", name: "Relevant", keys: ["y", "1"] },
+  irrelevant: { sign: "✕", name: "Irrelevant", keys: ["n", "2"] },
+  unsure: { sign: "?", name: "Unsure", keys: ["u", "3"] },
+};
+
+function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.filter(Boolean));
+  return made;
+}
+
+function button(label, key, onclick, className = "") {
+  const hint = key && element("kbd", { ariaHidden: "true" }, key);
+  return element("button", { type: "button", className, onclick }, label, hint);
+}
+
+function signButton(sign, name, className, onclick) {
+  const properties = { type: "button", className, title: name, ariaLabel: name, tabIndex: -1 };
+  return element("button", { ...properties, onclick }, sign);
+}
+
+function judgmentButtons(mark) {
+  return Object.entries(JUDGMENTS).map(([judgment, { sign, name }]) =>
+    signButton(sign, name, judgment, () => mark(judgment)),
+  );
+}
+
+function tileElement(picture, { mark, enlarge }) {
+  const photo = element("img", {
+    src: `beholder/thumbnails/${picture.image}`,
+    alt: picture.captions[0] ?? picture.file,
+    draggable: false,
+    onclick: () => (mark ? mark("relevant") : enlarge()),
+  });
+  const controls = mark ? judgmentButtons(mark) : [];
+  const tile = element(
+    "div",
+    { className: "tile", role: "group", tabIndex: -1 },
+    photo,
+    element("span", { className: "badge" }),
+    element("span", { className: "label" }),
+    signButton("⤢", "Enlarge", "enlarge", enlarge),
+    mark && element("div", { className: "controls" }, ...controls),
+  );
+  tile.dataset.image = picture.image;
+  return tile;
+}
+
+function paintMark(holder, judgment, isWaiting) {
+  holder.dataset.mark = judgment ?? "";
+  holder.dataset.state = isWaiting ? "waiting" : "saved";
+  for (const name of Object.keys(JUDGMENTS)) {
+    holder.querySelector(`button.${name}`)?.setAttribute("aria-pressed", name === judgment);
+  }
+}
+
+function paintTile(tile, file, judgment, isWaiting) {
+  paintMark(tile, judgment, isWaiting);
+  const badge = (JUDGMENTS[judgment]?.sign ?? "") + (isWaiting ? "…" : "");
+  tile.querySelector(".badge").textContent = badge;
+  tile.ariaLabel = `${file}: ${judgment ?? "not marked"}${isWaiting ? ", not saved yet" : ""}`;
+}
+
+function enlargement(picture, { mark, actions, close }) {
+  const thumbnail = `beholder/thumbnails/${picture.image}`;
+  const photo = element("img", { src: `beholder/images/${picture.image}`, alt: picture.file });
+  photo.style.backgroundImage = `url(${thumbnail})`;
+  return element(
+    "figure",
+    {},
+    photo,
+    element(
+      "figcaption",
+      {},
+      element("strong", {}, picture.file),
+      ...picture.captions.map((caption) => element("p", {}, caption)),
+      picture.tags.length && element("p", {}, `Tags: ${picture.tags.join(", ")}`),
+    ),
+    element(
+      "div",
+      { className: "toolbar" },
+      mark && element("div", { className: "controls" }, ...judgmentButtons(mark)),
+      ...actions,
+      button("Close", "Esc", close),
+    ),
+  );
+}
