@@ -97,7 +97,7 @@ def steering_line(context: Context, shown: Round) -> None:
         searching.length_notice(context),
         context.collection.pending and "The collection is not fully indexed yet.",
     ]
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", width="content"):
         st.caption(plain(" ".join(note for note in notes if note)), width="content")
         if used.stage.uses_attributes:
             if not (asked := search_bar.llm_answer(context)).done():
@@ -119,7 +119,7 @@ def earlier_rounds(shown: Round) -> None:
         if each.id != shown.id
     ]
     if badges:
-        st.caption("P@10 in earlier rounds: " + " ".join(badges))
+        st.markdown("P@10 in earlier rounds: " + " ".join(badges), width="content")
 
 
 @st.fragment

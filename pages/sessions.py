@@ -36,7 +36,7 @@ def listing(
     made: dict[int, dict[str, int]],
     scores: Sequence[Score],
     measure: Measure,
-) -> Session:
+) -> None:
     means = {
         key: metrics.mean(group)
         for key, group in metrics.grouped(scores, lambda s: s.session).items()
@@ -53,14 +53,11 @@ def listing(
         }
         for each in found
     ]
-    picked = st.dataframe(
+    st.dataframe(
         rows,
         hide_index=True,
         height=min(len(rows), 5) * 35 + 38,
         placeholder="",
-        on_select="rerun",
-        selection_mode="single-row-required",
-        key=f"sessions {hash(tuple(each.id for each in found))}",
         column_config={
             MEASURES[measure]: st.column_config.ProgressColumn(
                 min_value=0, max_value=1, format="%.2f"
@@ -68,7 +65,6 @@ def listing(
             "Judged": st.column_config.NumberColumn(format="percent"),
         },
     )
-    return found[next(iter(picked["selection"]["rows"]), 0)]
 
 
 def across(scores: Sequence[Score], measure: Measure) -> None:
@@ -140,9 +136,8 @@ one_tab, across_tab = st.tabs(["Sessions", "Across sessions"], key="view", on_ch
 if one_tab.open:
     with one_tab:
         made = sessions.marks_made(found)
-        session = listing(found, made, scores, measure)
-        own = [each for each in shown if each.session_id == session.id]
-        session_detail(session, own, sum(made[session.id].values()), measure)
+        listing(found, made, scores, measure)
+        session_detail(found, shown, made, measure)
 if across_tab.open:
     with across_tab:
         if scores:

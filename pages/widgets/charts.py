@@ -15,14 +15,13 @@ COLOURS = ("#8a8f9c", "#3b82f6", "#14a38b", "#e08a1e", "#d9534f", "#b25fd1", "#5
 
 def by_stage(scores: Sequence[Score], measure: Measure) -> None:
     means = {(0, name): mean for name, mean in metrics.by_condition(scores).items()}
-    bars = _chart(means, measure, "x").mark_bar(cornerRadiusEnd=3)
-    st.altair_chart(
-        bars.encode(
-            y=alt.Y("Stage:N", title=None, axis=alt.Axis(labelLimit=220)),
-            color=_colour(name for _, name in means).legend(None),
-        ),
-        height=260,
-    )
+    stages = alt.Y("Stage:N", title=None).axis(labelLimit=220, labelOverlap=False)
+    chart = _chart(means, measure, "x").encode(y=stages)
+    colour = _colour(name for _, name in means).legend(None)
+    bars = chart.mark_bar(cornerRadiusEnd=3).encode(color=colour)
+    labels = chart.mark_text(align="left", dx=5, color="gray").encode(text="Label:N")
+    label = "format(datum.Value, '.2f') + ' (' + format(datum.Judged, '.0%') + ' judged)'"
+    st.altair_chart((bars + labels).transform_calculate(Label=label), height=90 + 22 * len(means))
 
 
 def over(step: str, scores: Sequence[Score], measure: Measure) -> None:
@@ -31,7 +30,7 @@ def over(step: str, scores: Sequence[Score], measure: Measure) -> None:
     means = {key: metrics.mean(group) for key, group in groups.items()}
     lines = _chart(means, measure, "y").mark_line(point=alt.OverlayMarkDef(size=70))
     axis = alt.X("Step:O", title=step.title(), axis=alt.Axis(labelAngle=0, labelOverlap=True))
-    st.altair_chart(lines.encode(x=axis, color=_colour(name for _, name in means)), height=260)
+    st.altair_chart(lines.encode(x=axis, color=_colour(name for _, name in means)), height=330)
 
 
 def gain_over_sessions(scores: Sequence[Score], measure: Measure) -> None:
@@ -49,7 +48,7 @@ def gain_over_sessions(scores: Sequence[Score], measure: Measure) -> None:
             color=_colour(table["Stage"]),
         )
     )
-    st.altair_chart(lines, height=260)
+    st.altair_chart(lines, height=330)
 
 
 def _chart(means: Mapping[tuple[int, str], Mean], measure: Measure, axis: str) -> alt.Chart:
@@ -74,4 +73,8 @@ def _colour(names: Iterable[str]) -> alt.Color:
     conditions = sorted(set(names))
     full = {stage.title: colour for stage, colour in zip(Stage, COLOURS, strict=False)}
     colours = [full.get(name) or full[name.partition(",")[0]] + "70" for name in conditions]
-    return alt.Color("Stage:N", title=None).scale(domain=conditions, range=colours)
+    return (
+        alt.Color("Stage:N", title=None)
+        .scale(domain=conditions, range=colours)
+        .legend(labelFontSize=11, rowPadding=2, padding=0)
+    )

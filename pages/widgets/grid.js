@@ -84,7 +84,8 @@ class Grid {
     this.restButton = button("The rest are irrelevant", "A", () => this.markRest());
     this.nextButton = button(nextLabel, "Enter", () => this.ask("next"), "primary");
     this.buttons.replaceChildren(
-      ...(target ? [this.undoButton, this.restButton] : []),
+      ...(target ? [this.undoButton] : []),
+      ...(target && nextLabel ? [this.restButton] : []),
       ...(nextLabel ? [this.nextButton] : []),
     );
     this.help.hidden = !target;
@@ -261,7 +262,7 @@ class Grid {
       ArrowUp: () => this.moveRow(-1),
       " ": () => (this.dialog.open ? this.dialog.close() : this.enlarge()),
       0: () => this.mark([this.image], null),
-      a: () => this.markRest(),
+      a: () => this.restButton.isConnected && this.markRest(),
       z: () => this.undo(),
     }[key];
   }

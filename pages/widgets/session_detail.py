@@ -10,29 +10,37 @@ from core.workflows.metrics import Measure
 from core.workflows.rounds import Round
 from core.workflows.sessions import Session
 from pages.widgets import charts, grid, place
-from pages.widgets.text import plain
 
 MOST_SHOWN = 120
 
 
-def session_detail(session: Session, shown: Sequence[Round], marks: int, measure: Measure) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(plain(session.title), anchor=False, width="stretch")
+def session_detail(
+    found: Sequence[Session],
+    rounds: Sequence[Round],
+    made: dict[int, dict[str, int]],
+    measure: Measure,
+) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        by_id = {each.id: each for each in found}
+        titles = {s.id: f"{s.title} · {s.user} · {s.started:%Y-%m-%d %H:%M}" for s in found}
+        first_marked = next((at for at, each in enumerate(found) if made[each.id]), 0)
+        session = by_id[st.selectbox("Session", by_id, first_marked, titles.__getitem__)]
+        shown = [each for each in rounds if each.session_id == session.id]
         if st.button("Resume", icon=":material/play_arrow:", help="Later marks will count in it."):
             sessions.resume(session.id)
             place.become(session.user)
             place.forget()
             st.switch_page("pages/search.py")
         _edit(session)
-        _delete(session, marks)
+        _delete(session, sum(made[session.id].values()))
     if session.notes:
         st.text(session.notes)
     if scores := metrics.scores(shown):
-        st.markdown(
-            " ".join(
-                f":gray-badge[{name} · P@10 {mean.p_at_10:.2f} · {mean.judged:.0%} judged]"
-                for name, mean in metrics.by_condition(scores).items()
-            )
+        mean = metrics.mean(scores)
+        st.write(
+            f"Mean P@5 **{mean.p_at_5:.2f}**, P@10 **{mean.p_at_10:.2f}** and nDCG@10 "
+            f"**{mean.ndcg_at_10:.2f}** over {counted(mean.rankings, 'ranking')}, "
+            f"with {mean.judged:.0%} judged. What is not judged counts as no hit."
         )
         left, right = st.columns([2, 3], gap="large")
         with left:

@@ -1,0 +1,68 @@
+"""The main job, from an empty home, with the real model."""
+
+import re
+import sqlite3
+
+from playwright.sync_api import expect
+
+from core.steering.stage import Stage
+from tests.conftest import FACES, GUILTY
+
+
+def stage_rows(page):
+    expect(page.locator("section.row")).to_have_count(len(Stage))
+    return [page.files(row) for row in page.locator("section.row").all()]
+
+
+def test_marks_made_today_steer_every_stage_another_day(
+    page, app, faces_folder, tagged, empty_home
+):
+    meant = tagged["glasses"]  # Nothing in the query says so.
+    page.goto(app.url)
+    page.enter("Folder", str(faces_folder))
+    page.sees(re.compile(r"Embedding.* left"))
+    page.goto("about:blank")
+    page.goto(f"{app.url}/collections")
+    expect(page.get_by_text(f"Added {FACES} images")).to_be_visible(timeout=600_000)
+
+    page.start(app)
+    page.sees("Using offline attributes")
+    expect(page.tiles.first).to_be_in_viewport(ratio=1)
+    page.visit("Compare")
+    baseline = stage_rows(page)[0]
+    page.judge(meant)
+    expect(page.get_by_text("10 of 10 judged")).to_have_count(len(Stage))
+    expect(page.locator("section.row").first).to_contain_text(
+        f"P@10 {len(meant & set(baseline)) / 10}"
+    )
+    page.visit("Search")
+    page.sees("Next batch")
+    page.changes_batch(lambda: page.click("Next batch"))
+    page.judge(meant)
+    page.click("Save session")
+    page.get_by_label("Notes").fill("Guilt wears glasses")
+    page.enter("Name", "Monday")
+    page.sees("Go on with one of your concepts")
+
+    app.kill()
+    with sqlite3.connect(empty_home / "beholder.db") as database:
+        database.execute("UPDATE sessions SET active_at = datetime(active_at, '-1 day')")
+    page.goto("about:blank")
+    app.start()
+
+    page.goto(f"{app.url}/compare")
+    page.click(GUILTY)
+    baseline, *steered = stage_rows(page)
+    page.changes_batch(page.get_by_text("With my profile").click)
+    same_baseline, *unsteered = stage_rows(page)
+    assert same_baseline == baseline
+    for with_profile, without in zip(steered, unsteered, strict=True):
+        assert len(meant & set(with_profile)) > len(meant & set(without))
+
+    page.visit("Sessions")
+    page.choose("Session", "Monday")
+    page.sees("Guilt wears glasses")
+    page.sees(re.compile(r"Mean P@5 0\.\d\d, P@10 0\.\d\d"))
+    assert len(stage_rows(page)) == len(Stage)
+    page.click("Across sessions", "tab")
+    page.sees("Wilcoxon p")

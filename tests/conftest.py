@@ -1,0 +1,136 @@
+"""Each test gets a home of its own. The real model embeds the cartoon faces once."""
+
+import csv
+import json
+import os
+import shutil
+import sys
+
+import pytest
+from hypothesis import settings
+
+from cli.app import run
+from core.cartoons import draw_sample
+from core.steering.stage import Stage
+from core.workflows import indexing, searching
+from core.workflows.home import home
+from core.workflows.search import Search
+
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+
+FACES = 96
+GUILTY = "a person looking guilty"
+
+
+def move_home(patch, folder):
+    for name in list(os.environ):
+        if name.startswith(("BEHOLDER_", "GROQ_")):
+            patch.delenv(name)
+    patch.setenv("BEHOLDER_HOME", str(folder))
+    patch.setenv("BEHOLDER_SAE", "collection")
+    home.cache_clear()
+
+
+@pytest.fixture(autouse=True)
+def empty_home(tmp_path, monkeypatch):
+    move_home(monkeypatch, tmp_path / "home")
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def configure(monkeypatch):
+    def set_variables(**variables):
+        for name, value in variables.items():
+            monkeypatch.setenv(name, str(value))
+        home.cache_clear()
+
+    return set_variables
+
+
+@pytest.fixture(scope="session")
+def faces_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("faces")
+    draw_sample(folder, FACES)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tagged(faces_folder):
+    """The files that have each tag."""
+    with (faces_folder / "tags.csv").open() as table:
+        rows = list(csv.DictReader(table))
+    return {tag: {row["file"] for row in rows if row[tag] == "1"} for tag in rows[0]}
+
+
+@pytest.fixture(scope="session")
+def warm_cache(faces_folder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("warm")
+    with pytest.MonkeyPatch.context() as patch:
+        move_home(patch, folder)
+        indexing.add("faces", faces_folder)
+        for stage in Stage:
+            searching.top_results(Search("faces", GUILTY, stage=stage), 1)
+    home.cache_clear()
+    return folder / "cache"
+
+
+@pytest.fixture
+def cached(warm_cache, empty_home):
+    """A home that has the faces' vectors, but no collection."""
+    shutil.copytree(warm_cache, empty_home / "cache")
+
+
+@pytest.fixture
+def faces(cached, faces_folder):
+    indexing.add("faces", faces_folder)
+
+
+class Terminal:
+    """The command line, in this process."""
+
+    def __init__(self, patch, capsys):
+        self._patch, self._capsys = patch, capsys
+
+    def __call__(self, *arguments):
+        code, out, err = self.run(*arguments)
+        assert not code, err
+        return out
+
+    def run(self, *arguments):
+        self._patch.setattr(sys, "argv", ["beholder", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit:
+            run()
+        return exit.value.code, *self._capsys.readouterr()
+
+    def json(self, *arguments):
+        return json.loads(self(*arguments, "--json"))
+
+    def error(self, *arguments):
+        code, out, err = self.run(*arguments)
+        assert code and not out and err.count("\n") == 1, (code, out, err)
+        return err
+
+    def files(self, *arguments):
+        return [result["file"] for result in self.json("search", *arguments)["results"]]
+
+
+@pytest.fixture
+def beholder(monkeypatch, capsys):
+    return Terminal(monkeypatch, capsys)
+
+
+@pytest.fixture
+def mark(beholder, tmp_path):
+    """Imports marks, given as {file: mark}."""
+
+    def import_marks(marks, user="ann", concept=GUILTY, collection="faces"):
+        table = tmp_path / "marks.csv"
+        table.write_text("file,mark\n" + "".join(f"{f},{m}\n" for f, m in marks.items()))
+        return beholder("mark", collection, concept, table, "--user", user)
+
+    return import_marks
+
+
+def face(number):
+    return f"face_{number:03}.jpg"

@@ -1,0 +1,241 @@
+import functools
+import hashlib
+import os
+import subprocess
+import sys
+import tarfile
+import time
+from http.server import SimpleHTTPRequestHandler
+
+import numpy as np
+import open_clip
+import pytest
+import torch
+from PIL import Image
+from torchvision.datasets import OxfordIIITPet
+
+from core.embedding import encoder, hub
+from core.embedding.models import Model
+from core.vectors import unit
+from core.workflows import collections, embeddings, indexing, jobs, pictures, profiles
+from core.workflows.collections import Sample
+from tests.conftest import GUILTY, face
+from tests.llm_server import serving
+
+pytestmark = pytest.mark.usefixtures("cached")
+
+
+@pytest.fixture
+def lay_out(faces_folder, tmp_path):
+    """Writes files under a folder: a face for a number, or else the text."""
+
+    def write(files):
+        for name, content in files.items():
+            path = tmp_path / "set" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            is_face = isinstance(content, int)
+            path.write_bytes(
+                (faces_folder / face(content)).read_bytes() if is_face else content.encode()
+            )
+        return tmp_path / "set"
+
+    return write
+
+
+def described(name):
+    collection = collections.named(name)
+    images = list(collections.images_by_path(collection).values())
+    return {each.file.split("/")[-1]: each for each in pictures.described(images, collection.id)}
+
+
+def finished(collection):
+    deadline = time.monotonic() + 120
+    while jobs.latest(collection).running and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return jobs.latest(collection)
+
+
+def test_vectors_are_those_of_open_clip(faces, faces_folder):
+    name = "ViT-B-16-quickgelu"
+    net, _, transform = open_clip.create_model_and_transforms(
+        name, str(hub.model_files(Model.CLIP)[hub.WEIGHTS])
+    )
+    texts = ["a hat", "a much longer text about a person in a hat"]
+    with torch.no_grad():
+        image = (
+            net.eval().encode_image(transform(Image.open(faces_folder / face(5)))[None])[0].numpy()
+        )
+        expected = net.encode_text(open_clip.tokenize(texts), normalize=True).numpy()
+    space = embeddings.index(collections.named("faces")).spaces[Model.CLIP]
+    assert space.vectors[4] @ unit(image) > 0.998
+    assert space.norms[4] == pytest.approx(np.linalg.norm(image), rel=0.02)
+    assert embeddings.text_vectors(Model.CLIP, texts) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("has_bf16", "precision"), [(True, torch.bfloat16), (False, torch.float32)]
+)
+def test_a_cpu_uses_bf16_if_it_has_it(faces, faces_folder, monkeypatch, has_bf16, precision):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_bf16})
+    net = encoder.Encoder(Model.CLIP, hub.model_files(Model.CLIP), "cpu")
+    vector = net.images([net.prepare(Image.open(faces_folder / face(1)))])[0]
+    assert encoder.image_precision(torch.device("cpu")) is precision
+    assert (
+        unit(vector) @ embeddings.index(collections.named("faces")).spaces[Model.CLIP].vectors[0]
+        > 0.998
+    )
+
+
+def test_bad_files_are_skipped_with_a_reason_and_shift_nothing(lay_out, beholder, faces):
+    folder = lay_out(
+        {"a.jpg": "no", "b/é.JPG": 7, "c.jpg": 7, "._d.jpg": "", "e.png": 8, "f.txt": ""}
+    )
+    (folder / "b/loop").symlink_to(folder)
+    (folder / "gone.jpg").symlink_to("nowhere")
+    os.mkfifo(folder / "pipe.jpg")
+    done = beholder.json("add", "mixed", folder)
+    reasons = {each["file"]: each["reason"] for each in done["skipped"]}
+    assert done["added"] == 2 and list(reasons) == ["a.jpg", "c.jpg", "gone.jpg", "pipe.jpg"]
+    assert "not an image" in reasons["a.jpg"] and "b/é.JPG" in reasons["c.jpg"]
+    mixed, whole = (
+        {
+            r["file"]: r["score"]
+            for r in beholder.json("search", name, GUILTY, "--stage", 1, "-k", 99)["results"]
+        }
+        for name in ("mixed", "faces")
+    )
+    assert mixed == pytest.approx({"b/é.JPG": whole[face(7)], "e.png": whole[face(8)]}, abs=1e-5)
+
+
+def test_a_refresh_follows_the_folder_and_marks_follow_their_images(lay_out, beholder, mark):
+    folder = lay_out({"a.jpg": 1, "b.jpg": 2, "c.jpg": 3})
+    beholder("add", "set", folder)
+    mark({"a.jpg": "yes"}, collection="set")
+    (folder / "a.jpg").rename(folder / "z.jpg")
+    (folder / "b.jpg").unlink()
+    moved = lay_out({"d.jpg": 4}).rename(folder.with_name("moved"))
+    assert "no folder" in beholder.error("add", "set", folder)
+    assert len(beholder.files("set", GUILTY)) == 3
+    assert [beholder.json("add", "set", moved)["added"] for _ in range(2)] == [1, 0]
+    assert sorted(beholder.files("set", GUILTY, "--user", "ann")) == ["c.jpg", "d.jpg"]
+    collections.remove("set")
+    assert len(profiles.require("ann", GUILTY).marks) == 1 and (moved / "z.jpg").exists()
+
+
+def test_indexing_resumes_where_it_stopped(tmp_path):
+    for shade in range(12):
+        Image.new("RGB", (8, 8), (shade, 0, 0)).save(tmp_path / f"{shade}.png")
+
+    def stop(step, done, total):
+        if step.startswith("Embedding") and done:
+            raise KeyboardInterrupt
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(embeddings.encoder(Model.CLIP), "batch_size", 8)
+        with pytest.raises(KeyboardInterrupt):
+            indexing.add("shades", tmp_path, report=stop)
+    jobs.resume()
+    outcome = finished(collections.named("shades")).outcome
+    assert (outcome.added, outcome.images, collections.named("shades").pending) == (4, 12, False)
+
+
+def test_a_subset_is_random_and_stays_the_same(faces_folder, beholder):
+    assert beholder.json("add", "few", faces_folder, "--limit", 10)["added"] == 10
+    assert beholder.json("add", "few", faces_folder)["added"] == 0
+    assert len(described("few")) == 10 and max(described("few")) > face(20)
+
+
+@pytest.mark.parametrize("inner", ["", "Images"])
+@pytest.mark.parametrize(
+    "captions",
+    [
+        {
+            "Flickr8k_text/Flickr8k.token.txt": "1.jpg#0\tA dog, wet .\n1.jpg#1 A pup\n"
+            "9.jpg.1#0\tGone\n"
+        },
+        {"captions.txt": 'image,caption\n1.jpg,"A dog, wet ."\n1.jpg,A pup\n'},
+    ],
+)
+def test_flickr8k_has_its_captions(lay_out, captions, inner):
+    indexing.add("set", lay_out({"Images/1.jpg": 1, "Images/2.jpg": 2} | captions) / inner)
+    assert described("set")["1.jpg"].captions == ("A dog, wet .", "A pup")
+
+
+def test_celeba_has_its_tags(lay_out):
+    tags = "3\nBald Wearing_Hat \n1.jpg -1  1\n2.jpg  1 -1\n3.jpg  1  1\n"
+    indexing.add(
+        "set",
+        lay_out(
+            {
+                "img_align_celeba/1.jpg": 1,
+                "img_align_celeba/2.jpg": 2,
+                "Anno/list_attr_celeba.txt": tags,
+            }
+        ),
+    )
+    assert [each.tags for each in described("set").values()] == [("Wearing_Hat",), ("Bald",)]
+
+
+def test_stanford_dogs_has_its_breeds(lay_out):
+    indexing.add(
+        "set",
+        lay_out({"Images/n02085936-Maltese_dog/1.jpg": 1, "Images/n02086240-Shih-Tzu/2.jpg": 2}),
+    )
+    assert collections.tag_counts(collections.named("set")) == {"Maltese dog": 1, "Shih-Tzu": 1}
+
+
+def test_a_bad_tag_table_leaves_no_collection(lay_out, beholder):
+    folder = lay_out({"a.jpg": 1, "mine.csv": "file;hat\nb.jpg;yes"})
+    assert "none of" in beholder.error("add", "set", folder, "--tags", folder / "mine.csv")
+    assert not collections.every()
+    lay_out({"mine.csv": "File;Hat;Age;Breed\na.jpg;yes;3,5;pug"})
+    beholder("add", "set", folder, "--tags", folder / "mine.csv")
+    assert described("set")["a.jpg"].tags == ("Hat", "pug")
+
+
+def test_ready_vectors_are_matched_by_file_and_checked(lay_out, beholder, tmp_path):
+    folder, query = (
+        lay_out({"a.jpg": 1, "b.jpg": 2}),
+        embeddings.text_vectors(Model.CLIP, [GUILTY])[0],
+    )
+    add = ("add", "set", folder, "--vectors", tmp_path / "v.npz")
+    np.savez(tmp_path / "v.npz", files=["b.jpg", "a.jpg"], vectors=np.ones((2, 768)))
+    assert "shape" in beholder.error(*add) and not collections.every()
+    np.savez(tmp_path / "v.npz", files=["b.jpg", "a.jpg"], vectors=[5 * query, -query])
+    beholder(*add)
+    results = beholder.json("search", "set", GUILTY, "--stage", 1)["results"]
+    assert {r["file"]: round(r["score"], 3) for r in results} == {"b.jpg": 1, "a.jpg": -1}
+
+
+def test_the_pets_come_through_torchvision_with_their_breeds(lay_out, monkeypatch):
+    folder = lay_out(
+        {
+            "images/Bengal_1.jpg": 1,
+            "images/shiba_inu_10.jpg": 2,
+            "annotations/trainval.txt": "Bengal_1 1 1 1",
+        }
+    )
+    with serving(functools.partial(SimpleHTTPRequestHandler, directory=folder)) as server:
+        resources = []
+        for name in ("images", "annotations"):
+            with tarfile.open(folder / f"{name}.tar.gz", "w:gz") as archive:
+                archive.add(folder / name, name)
+            digest = hashlib.md5((folder / f"{name}.tar.gz").read_bytes()).hexdigest()
+            resources.append((f"{server.url}/{name}.tar.gz", digest))
+        pets = collections.define_sample(Sample.PETS)
+        monkeypatch.setattr(OxfordIIITPet, "_RESOURCES", [(f"{server.url}/missing.tar.gz", "")])
+        jobs.start(pets)
+        assert "Check your connection" in finished(pets).error
+        monkeypatch.setattr(OxfordIIITPet, "_RESOURCES", resources)
+        jobs.start(pets)
+        assert finished(pets).outcome.added == 2
+    assert collections.tag_counts(pets) == {"Bengal": 1, "cat": 1, "shiba inu": 1}
+
+
+def test_a_failed_model_download_says_what_to_do(tmp_path):
+    Image.new("RGB", (8, 8)).save(tmp_path / "a.png")
+    command = [sys.executable, "-m", "beholder", "add", "a", tmp_path]
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub")}
+    failed = subprocess.run(command, env=offline, capture_output=True, text=True)
+    assert failed.returncode == 1 and failed.stderr.count("\n") == 1
+    assert "Could not download CLIP" in failed.stderr and "HF_HOME" in failed.stderr
