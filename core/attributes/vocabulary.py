@@ -52,13 +52,10 @@ def offline_attributes(query: str, space: Space, embed: EmbedTexts) -> tuple[Att
     return (*found, attribute(typical, False, 1, "Fits most of these images, so tells none apart."))
 
 
-def leanings(direction: Floats, space: Space, embed: EmbedTexts) -> Floats:
-    """For each phrase, how its scores correlate with a direction's over the collection.
+def leanings(direction: Floats, embed: EmbedTexts) -> Floats:
+    """Each phrase's cosine with a direction among the images.
 
     What all phrases share is taken out, or those that are merely like a caption would lead.
     """
     phrases = embed(PHRASES)
-    phrases = phrases - phrases.mean(axis=0)
-    spread = phrases @ space.covariance
-    variances = (spread * phrases).sum(axis=1) * (direction @ space.covariance @ direction)
-    return spread @ direction / np.sqrt(variances.clip(1e-18))
+    return unit(phrases - phrases.mean(axis=0)) @ unit(direction)

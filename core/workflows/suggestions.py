@@ -88,7 +88,7 @@ def _known(context: Context) -> prompt.Known:
     marked, space = context.marked(context.models[0]), context.space
     images = unit(marked.raw) - space.centre
     direction = mean(images[marked.relevant]) - mean(images[~marked.relevant])
-    leaning = vocabulary.leanings(direction, space, context.embed())
+    leaning = vocabulary.leanings(direction, context.embed())
     towards, away = (
         [vocabulary.PHRASES[row] for row in top(side, LEANINGS, side > 0)]
         for side in (leaning, -leaning)
