@@ -19,6 +19,7 @@ PAGES = {
     "compare": "view_week",
     "concepts": "lightbulb",
     "sessions": "history",
+    "simulate": "monitoring",
     "collections": "photo_library",
 }
 

@@ -4,12 +4,21 @@ import sys
 
 import typer
 
-from cli import add, mark, search, serve, sessions
+from cli import add, label, mark, search, serve, sessions, simulate
 from cli.terminal import say
 from core.errors import BeholderError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (serve.serve, add.add, search.search, mark.mark, sessions.sessions, sessions.export):
+for command in (
+    serve.serve,
+    add.add,
+    search.search,
+    mark.mark,
+    sessions.sessions,
+    sessions.export,
+    simulate.simulate,
+    label.label,
+):
     app.command()(command)
 
 

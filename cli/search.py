@@ -4,10 +4,19 @@ from typing import Annotated
 
 import typer
 
-from cli.terminal import AsJson, CollectionName, progress, say, say_json
+from cli.terminal import (
+    AsJson,
+    CollectionName,
+    FromGroup,
+    OneModel,
+    StageNumber,
+    progress,
+    say,
+    say_json,
+)
 from core import names
 from core.attributes.attribute import Attribute
-from core.embedding.models import Model
+from core.ranking.mode import Mode
 from core.steering.stage import DEFAULT_STAGE, Stage
 
 
@@ -18,12 +27,12 @@ def search(
     concept: Annotated[
         str | None, typer.Option(help="The concept, if not named as the query.")
     ] = None,
-    stage: Annotated[
-        int, typer.Option(min=1, max=len(Stage), help="How to rank.")
-    ] = DEFAULT_STAGE.value,
-    model: Annotated[
-        Model | None, typer.Option(case_sensitive=False, help="Use this model alone.")
-    ] = None,
+    stage: StageNumber = DEFAULT_STAGE.value,
+    mode: Annotated[
+        Mode, typer.Option(case_sensitive=False, help="The likeliest, or the most telling.")
+    ] = Mode.FIND,
+    model: OneModel = None,
+    group: FromGroup = False,
     positive: Annotated[list[str] | None, typer.Option(help="A phrase to pull towards.")] = None,
     negative: Annotated[list[str] | None, typer.Option(help="A phrase to pull away from.")] = None,
     k: Annotated[int, typer.Option("-k", min=1, help="How many results.")] = 24,
@@ -38,7 +47,7 @@ def search(
         for is_positive, texts in ((True, positive), (False, negative))
         for text in texts or ()
     )
-    asked = Search(collection, query, user, concept, Stage(stage), model, given)
+    asked = Search(collection, query, user, concept, Stage(stage), model, given, mode, group)
     with progress() as report:
         found = top_results(asked, k, report)
     for notice in found.notices:

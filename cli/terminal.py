@@ -9,12 +9,17 @@ from typing import Annotated
 
 import typer
 
+from core.embedding.models import Model
 from core.progress import Report
+from core.steering.stage import Stage
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 CollectionName = Annotated[str, typer.Argument(metavar="COLLECTION", help="A collection's name.")]
 ConceptName = Annotated[str, typer.Argument(metavar="CONCEPT", help="A concept's name.")]
 User = Annotated[str, typer.Option(help="Whose profile it is.")]
+StageNumber = Annotated[int, typer.Option(min=1, max=len(Stage), help="How to rank.")]
+OneModel = Annotated[Model | None, typer.Option(case_sensitive=False, help="Use this model alone.")]
+FromGroup = Annotated[bool, typer.Option("--group", help="Start from other users' profiles.")]
 OnlyUser = Annotated[str | None, typer.Option(help="Only this user's sessions.")]
 
 

@@ -36,6 +36,11 @@ def readable(db: Db, collection_id: int) -> dict[str, str]:
     return {path: image for path, image in rows if image}
 
 
+def size(db: Db, collection_id: int) -> int:
+    total = select(func.sum(File.size)).filter_by(collection_id=collection_id, present=True)
+    return db.scalar(total) or 0
+
+
 def put_files(db: Db, collection_id: int, rows: Sequence[dict[str, Any]]) -> None:
     for paths in _chunks(row["path"] for row in rows):
         db.execute(delete(File).where(File.collection_id == collection_id, File.path.in_(paths)))
@@ -77,7 +82,7 @@ def tag_counts(db: Db, collection_id: int) -> dict[str, int]:
     return dict(db.execute(chosen.group_by(tag.c.key)).all())
 
 
-def some_images(db: Db, collection_id: int, tag: str | None, most: int) -> list[str]:
+def some_images(db: Db, collection_id: int, tag: str | None, most: int | None) -> list[str]:
     chosen = select(File.image).filter_by(collection_id=collection_id, present=True, problem=None)
     if tag is not None:
         tags = func.json_each(Fact.tags).table_valued("key", "value")

@@ -118,6 +118,9 @@ class Profile(Numbered):
     user_id: Mapped[int] = part_of("users")
     name: Mapped[str]
     query: Mapped[str]
+    example: Mapped[str | None]
+    """The image that it began with, in the place of words."""
+    uses_group: Mapped[bool] = mapped_column(default=False)
     merged_into_id: Mapped[int | None] = part_of("profiles")
 
     user: Mapped[User] = relationship(lazy="joined")

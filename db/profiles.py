@@ -38,6 +38,18 @@ def taught(db: Db, user_key: str) -> Sequence[Profile]:
     return db.scalars(own.where(has_marks | has_edits).order_by(Profile.id.desc())).all()
 
 
+def sharing(db: Db, keys: Sequence[str], but_user_key: str) -> Sequence[Profile]:
+    """Other users' profiles that go by one of these names and have marks, the newest first."""
+    named = select(ProfileName.profile_id).where(ProfileName.key.in_(keys))
+    others = select(Profile).join(User).where(User.key != but_user_key, Profile.id.in_(named))
+    marked = others.where(exists().where(Mark.profile_id == Profile.id))
+    return db.scalars(marked.order_by(Profile.id.desc())).all()
+
+
+def name_keys(db: Db, profile_id: int) -> Sequence[str]:
+    return db.scalars(select(ProfileName.key).filter_by(profile_id=profile_id)).all()
+
+
 def move_names(db: Db, source_id: int, target_id: int) -> None:
     db.execute(update(ProfileName).filter_by(profile_id=source_id).values(profile_id=target_id))
 

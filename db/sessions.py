@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from sqlalchemy import Select, delete, func, select
+from sqlalchemy import Select, delete, select
 
 from db.database import Db
-from db.models import Mark, Profile, ProfileName, Ranking, Round, Session, User
+from db.models import Mark, Profile, ProfileName, Ranking, Round, Session, Suggestion, User
 
 
 def unclosed(db: Db, user_key: str) -> Session | None:
@@ -60,10 +60,16 @@ def last_round(db: Db, session_id: int, kinds: Iterable[str]) -> Round | None:
     return db.scalar(chosen.order_by(Round.id.desc()).limit(1))
 
 
-def last_steered_ranking(db: Db, profile_id: int) -> Ranking | None:
-    own = select(Ranking).join(Round).where(Round.profile_id == profile_id, Ranking.uses_profile)
-    steered = own.where(func.json_array_length(Ranking.attributes) > 0)
-    return db.scalar(steered.order_by(Ranking.id.desc()).limit(1))
+def last_round_of_profile(db: Db, profile_id: int, collection_id: int, kind: str) -> Round | None:
+    chosen = select(Round).filter_by(profile_id=profile_id, collection_id=collection_id, kind=kind)
+    return db.scalar(chosen.order_by(Round.id.desc()).limit(1))
+
+
+def last_suggestion(db: Db, profile_id: int, query: str) -> Suggestion | None:
+    """The last reply that steered a search for the profile in these words."""
+    used = select(Suggestion).join(Ranking).join(Round).where(Suggestion.reply.is_not(None))
+    own = used.where(Round.profile_id == profile_id, Round.query == query, Ranking.uses_profile)
+    return db.scalar(own.order_by(Ranking.id.desc()).limit(1))
 
 
 def remove(db: Db, session_id: int) -> None:

@@ -1,10 +1,13 @@
 """Type a concept, tune its attributes, mark results, and watch P@k rise."""
 
+from typing import Literal
+
 import streamlit as st
 
 from core.names import counted
+from core.ranking.mode import Mode
 from core.steering.stage import DEFAULT_STAGE, Stage
-from core.workflows import ranking, rounds, searching
+from core.workflows import personal, ranking, rounds, searching
 from core.workflows.rounds import Kind, Round
 from core.workflows.search import Context, Search
 from core.workflows.suggestions import Answer
@@ -12,14 +15,32 @@ from pages.widgets import grid, place, search_bar, waiting
 from pages.widgets.attributes import attribute_editor
 from pages.widgets.text import plain
 
-KINDS = (Kind.FIND, Kind.BLIND)
+KINDS = (Kind.FIND, Kind.TEACH, Kind.BLIND)
+MORE_LIKE_THIS = "More like this"
 EARLIER_ROUNDS = 8
 
 
 def settings(user: str, restored: Round | None) -> Search:
     concept, collection = search_bar.search_bar(user)
     st.session_state.setdefault("stage", restored.stage if restored else DEFAULT_STAGE)
-    with st.container(horizontal=True, vertical_alignment="center", key="tools"):
+    st.session_state.setdefault(
+        "mode", Mode.TEACH if restored and restored.kind is Kind.TEACH else Mode.FIND
+    )
+    stage = Stage(st.session_state.stage)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.segmented_control(
+            "Mode",
+            list(Mode),
+            format_func=str.capitalize,
+            key="mode",
+            required=True,
+            disabled=stage is not Stage.PERSONAL,
+            label_visibility="collapsed",
+            persist_state="session",
+            on_change=want,
+            args=["batch"],
+        )
+        mode = Mode(st.session_state.mode) if stage is Stage.PERSONAL else Mode.FIND
         st.selectbox(
             "Stage",
             list(Stage),
@@ -29,11 +50,11 @@ def settings(user: str, restored: Round | None) -> Search:
             width=220,
             persist_state="session",
         )
-        stage = Stage(st.session_state.stage)
         with st.popover("Options", icon=":material/settings:"):
             query = search_bar.wording(user, concept)
             model = search_bar.model_picker(collection)
-        search = Search(collection.name, query, user, concept, stage, model)
+            search_bar.group_switch(user, concept)
+        search = Search(collection.name, query, user, concept, stage, model, mode=mode)
         tune = st.popover(
             "Attributes",
             icon=":material/tune:",
@@ -55,15 +76,15 @@ def settings(user: str, restored: Round | None) -> Search:
             help="Mark a shuffle of this stage's top ten and stage 1's, to see your gain.",
             disabled=stage is Stage.BASELINE,
             on_click=want,
-            args=[Kind.BLIND],
+            args=["blind"],
         )
         st.space("stretch")
         search_bar.save_session(user)
     return search
 
 
-def want(kind: Kind) -> None:
-    st.session_state.wanted = kind
+def want(round: Literal["batch", "blind"]) -> None:
+    st.session_state.wanted = round
 
 
 def answer(context: Context) -> Answer:
@@ -77,14 +98,23 @@ def answer(context: Context) -> Answer:
 def round_to_show(context: Context) -> Round:
     shown = place.restore(context.search.user or "", KINDS)
     wanted = st.session_state.pop("wanted", None)
-    if wanted is Kind.BLIND:
+    if wanted == "blind":
         return searching.blind(context, answer(context))
     if shown and search_bar.shows(shown, context) and shown.stage is context.search.stage:
-        if grid.request("results", shown.id):
-            return searching.batch(context, answer(context), after=shown)
+        match grid.request("results", shown.id):
+            case grid.Request("next"):
+                return searching.batch(context, answer(context), after=shown)
+            case grid.Request(action, str(image)) if action == MORE_LIKE_THIS:
+                search_bar.start_from(shown.user, image)
+                st.rerun()
         if shown.is_open and not wanted:
             return shown
     return searching.batch(context, answer(context))
+
+
+@st.cache_data(max_entries=100, show_spinner=False)
+def plateau_notice(round_id: int, _context: Context) -> str | None:
+    return personal.plateau_notice(_context)
 
 
 def steering_line(context: Context, shown: Round) -> None:
@@ -92,6 +122,10 @@ def steering_line(context: Context, shown: Round) -> None:
     marks = len(context.profile.marks) if context.profile else 0
     notes = [
         f"Your profile has {counted(marks, 'mark')}." if used.uses_profile else "Not steered.",
+        shown.kind is Kind.TEACH and "These are the images that it would learn most from.",
+        used.settings["group"]
+        and f"It starts from {counted(len(used.settings['group']), 'other user')}.",
+        used.stage is Stage.PERSONAL and plateau_notice(shown.id, context),
         used.sae and f"SAE: {used.sae}.",
         said.notice,
         searching.length_notice(context),
@@ -107,12 +141,14 @@ def steering_line(context: Context, shown: Round) -> None:
                     "Rank again with the new attributes",
                     icon=":material/refresh:",
                     on_click=want,
-                    args=[Kind.FIND],
+                    args=["batch"],
                 )
 
 
 def earlier_rounds(shown: Round) -> None:
-    judged = [r for r in rounds.of_sessions([shown.session_id], shown.profile_id, KINDS) if r.qrels]
+    judged = [
+        r for r in rounds.of_sessions([shown.session_id], shown.profile_id, KINDS) if r.is_scored
+    ]
     badges = [
         f":{'violet' if each.kind is Kind.BLIND else 'gray'}-badge[{each.headline}]"
         for each in judged[-EARLIER_ROUNDS:]
@@ -142,6 +178,7 @@ def results(search: Search) -> None:
         shown.collection_id,
         summary=shown.verdict,
         next_label="Next batch",
+        image_actions=[MORE_LIKE_THIS],
     )
     if not shown.pool:
         st.info(

@@ -58,6 +58,9 @@ class Evidence:
     away: Side
     marked: Marked
     sae: SparseAutoencoder | None = None
+    """For stage 6."""
+    vocabulary: Floats | None = None
+    """For stage 7: unit vectors of general descriptors."""
 
 
 def trust(marks: int, strengths: Strengths) -> float:

@@ -10,6 +10,7 @@ class Stage(IntEnum):
     ENERGY = 4
     WEIGHTED_ENERGY = 5
     SAE_FEEDBACK = 6
+    PERSONAL = 7
 
     @property
     def title(self) -> str:
@@ -21,4 +22,4 @@ class Stage(IntEnum):
         return self not in (Stage.BASELINE, Stage.SAE_FEEDBACK)
 
 
-DEFAULT_STAGE = Stage.LINEAR
+DEFAULT_STAGE = Stage.PERSONAL

@@ -162,12 +162,18 @@ def images_by_path(collection: Collection) -> dict[str, str]:
         return queries.readable(db, collection.id)
 
 
+def size(collection: Collection) -> int:
+    """In bytes."""
+    with reading() as db:
+        return queries.size(db, collection.id)
+
+
 def tag_counts(collection: Collection) -> dict[str, int]:
     with reading() as db:
         return queries.tag_counts(db, collection.id)
 
 
-def some_images(collection: Collection, tag: str | None, most: int) -> list[str]:
+def some_images(collection: Collection, tag: str | None, most: int | None = None) -> list[str]:
     with reading() as db:
         return queries.some_images(db, collection.id, tag, most)
 

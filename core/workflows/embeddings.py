@@ -9,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PIL import Image
 
 from core.attributes.vocabulary import PHRASES
@@ -18,7 +19,7 @@ from core.embedding.models import Model
 from core.embedding.space import Space
 from core.errors import BeholderError
 from core.progress import Report, silent
-from core.vectors import Flags, Floats, unit
+from core.vectors import Floats, unit
 from core.workflows import collections, pictures
 from core.workflows.collections import Collection
 from core.workflows.home import Home, home
@@ -109,17 +110,20 @@ def embed_images(
 
 
 def image_vectors(
-    model: Model, images: Sequence[str], report: Report = silent
-) -> tuple[Floats, Flags]:
-    """Raw vectors of images from any collection, and which of the images they are for.
+    models: Sequence[Model], images: Sequence[str], report: Report = silent
+) -> tuple[list[str], list[Floats]]:
+    """Those of the images, from any collection, that can be had, and each model's raw vectors.
 
     An image that only another model has seen is embedded now, so marks survive a change of model.
     """
-    cache = home().image_vectors[model]
+    caches = [home().image_vectors[model] for model in models]
     load = functools.partial(pictures.best_copy, side=DECODED_SIDE)
-    embed_images(model, cache.missing(images), load, report)
-    places = cache.find(images)
-    return cache.read(places[places >= 0]), places >= 0
+    for model, cache in zip(models, caches, strict=True):
+        embed_images(model, cache.missing(images), load, report)
+    places = np.array([cache.find(images) for cache in caches])
+    found = places.min(axis=0) >= 0
+    raws = [cache.read(rows[found]) for cache, rows in zip(caches, places, strict=True)]
+    return list(itertools.compress(images, found)), raws
 
 
 def index(collection: Collection) -> Index:
@@ -154,5 +158,4 @@ def warm_up() -> None:
         for model in Model:
             if any(model in c.models for c in there) and hub.is_downloaded(model):
                 encoder(model)
-        if there and hub.is_downloaded(there[-1].models[0]):
-            text_vectors(there[-1].models[0], PHRASES)
+                text_vectors(model, PHRASES)

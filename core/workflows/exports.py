@@ -104,11 +104,11 @@ def _mark_rows(chosen: Filter, found: Sequence[sessions.Session]) -> Iterator[tu
 def _trec(shown: Sequence[Round]) -> dict[str, bytes]:
     """A topic is a round and a document an image's hash, as neither can hold a space."""
     lines: dict[str, list[str]] = defaultdict(list, {"qrels.txt": []})
-    for each in shown:
+    for each in (each for each in shown if each.is_scored):
         lines["qrels.txt"] += [
             f"{each.id} 0 {image} {int(rel)}" for image, rel in each.qrels.items()
         ]
-        for ranking in each.rankings if each.qrels else ():
+        for ranking in each.rankings:
             run = "stage" + re.sub(r"\W+", "-", ranking.condition.lower())
             # trec_eval sorts by score and would reorder ties, so the score is the rank reversed.
             lines[f"{run}.run"] += [

@@ -30,6 +30,9 @@ class Home:
     def thumbnail(self, image: str) -> Path:
         return self.cache / "thumbnails" / image[:2] / f"{image}.jpg"
 
+    def example(self, image: str) -> Path:
+        return self.folder / "examples" / image
+
     @contextmanager
     def transaction(self, write: bool) -> Iterator[Db]:
         begin = self._database.writing if write else self._database.reading

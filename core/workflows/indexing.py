@@ -199,7 +199,7 @@ def _embed(collection: Collection, model: Model, report: Report) -> None:
         for path, image in images.items():
             if image in problems:
                 queries.change_files(db, collection.id, [path], problem=problems[image])
-    if len(missing) > len(problems) and model is collection.models[0]:
+    if len(missing) > len(problems):
         embeddings.text_vectors(model, PHRASES, report)
 
 

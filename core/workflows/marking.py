@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -15,6 +15,8 @@ from core.workflows.home import writing
 from db import marks, models
 from db import profiles as profile_queries
 
+Origin: TypeAlias = Literal["page", "audit"]
+
 
 class MarkEvent(BaseModel):
     """A mark as a browser sends it, perhaps more than once."""
@@ -25,6 +27,7 @@ class MarkEvent(BaseModel):
     profile: Annotated[str, Field(max_length=64)]
     image: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
     judgment: Judgment | None
+    origin: Origin = "page"
     round: Annotated[int, Field(ge=1, lt=2**31)] | None = None
     milliseconds: Annotated[int, Field(ge=0, lt=2**31)] | None = None
 
@@ -50,7 +53,7 @@ def record(events: Sequence[MarkEvent]) -> list[str]:
                 row = {
                     "event": event.id,
                     "profile_id": profile.id,
-                    "origin": "page",
+                    "origin": event.origin,
                     "session_id": sessions.current_row(db, profile.user).id,
                     "round_id": shown and shown.id,
                 }

@@ -59,7 +59,6 @@ class AgainstBaseline:
 
 
 def scores(rounds: Iterable[Round]) -> list[Score]:
-    """A round in which nothing was judged has no score, as with trec_eval."""
     return [
         Score(
             shown.session_id,
@@ -77,7 +76,7 @@ def scores(rounds: Iterable[Round]) -> list[Score]:
             at_ten.share_judged,
         )
         for shown in rounds
-        if shown.qrels
+        if shown.is_scored
         for ranking in shown.rankings
     ]
 

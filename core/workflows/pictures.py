@@ -29,7 +29,8 @@ def file_names(images: Sequence[str], collection_id: int | None = None) -> dict[
     with reading() as db:
         places = list(queries.places(db, images))
     places.sort(key=lambda place: place.collection_id != collection_id)
-    return dict.fromkeys(images, "") | {place.image: place.path for place in reversed(places)}
+    uploaded = {image: f"example-{image[:8]}" for image in images}
+    return uploaded | {place.image: place.path for place in reversed(places)}
 
 
 def described(images: Sequence[str], collection_id: int | None = None) -> list[Picture]:
@@ -50,7 +51,7 @@ def original(image: str) -> Path | None:
     """A file that holds the image now."""
     with reading() as db:
         paths = [Path(place.folder, place.path) for place in queries.places(db, [image])]
-    for path in paths:
+    for path in [*paths, home().example(image)]:
         with suppress(OSError):
             if folders.image_hash(path) == image:
                 return path

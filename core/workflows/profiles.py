@@ -3,16 +3,20 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from core import limits, names
 from core.attributes.attribute import Attribute, overlay
 from core.errors import BeholderError
-from core.judgment import Judgment
+from core.judgment import Judgment, decided
 from core.workflows.home import reading, writing
 from db import marks, models
 from db import profiles as queries
 from db.database import Db
+
+GROUP = 50
+"""The most users that a group is made of."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,15 @@ class Profile:
     marks: dict[str, Judgment]
     """By image, in the order in which they were last changed."""
     edits: tuple[Attribute, ...]
+    audited: frozenset[str]
+    """Marked in an audit, which stays a fair test only while no stage learns from it."""
+    example: str | None
+    uses_group: bool
+
+    @cached_property
+    def fitted(self) -> dict[str, bool]:
+        """The marks that stages learn from."""
+        return {i: relevant for i, relevant in decided(self.marks).items() if i not in self.audited}
 
     @property
     def counts(self) -> Counter[Judgment]:
@@ -54,6 +67,20 @@ def require(user: str, concept: str) -> Profile:
     if profile := find(user, concept):
         return profile
     raise BeholderError(f'{user} has no profile of "{concept}" yet. Mark some images first.')
+
+
+def others(user: str | None, concept: str, until: int | None = None) -> list[Profile]:
+    """Other users' profiles of the concept, under any name that it has had."""
+    with reading() as db:
+        own = queries.named(db, names.key(user or ""), names.key(concept))
+        keys = queries.name_keys(db, own.id) if own else [names.key(concept)]
+        rows = queries.sharing(db, keys, names.key(user or ""))[:GROUP]
+        return [_profile(db, row, until) for row in rows]
+
+
+def choose_group(user: str, concept: str, uses_group: bool) -> None:
+    with writing() as db:
+        profile_row(db, user, concept).uses_group = uses_group
 
 
 def taught(user: str) -> dict[str, str]:
@@ -160,7 +187,16 @@ def _edits(db: Db, profile_id: int) -> tuple[Attribute, ...]:
 
 
 def _profile(db: Db, row: models.Profile, until: int | None) -> Profile:
-    in_force = standing(marks.history(db, row.id, until))
+    history = marks.history(db, row.id, until)
     return Profile(
-        row.id, row.uid, row.user.name, row.name, row.query, in_force, _edits(db, row.id)
+        row.id,
+        row.uid,
+        row.user.name,
+        row.name,
+        row.query,
+        standing(history),
+        _edits(db, row.id),
+        frozenset(mark.image for mark in history if mark.origin == "audit"),
+        row.example,
+        row.uses_group,
     )

@@ -1,16 +1,14 @@
 """Ranking a collection by one stage."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from core.attributes.attribute import Attribute, overlay
 from core.embedding.models import Model
-from core.steering.evidence import Strengths
+from core.ranking.mode import Mode
 from core.steering.stage import Stage
-from core.steering.stages import cosines
-from core.vectors import top
-from core.workflows import autoencoders, suggestions
+from core.workflows import suggestions
 from core.workflows.search import Context
 from core.workflows.suggestions import Answer
 
@@ -49,26 +47,26 @@ def rank(
     k: int,
     uses_profile: bool = True,
     passed_over: Iterable[str] = (),
+    mode: Mode = Mode.FIND,
+    apart: bool = False,
 ) -> Ranking:
     """The top k of the images that the user has not marked, whether or not the profile steers."""
     uses_profile = uses_profile and stage is not Stage.BASELINE
     attributes = attributes_in_force(context, answer, uses_profile) if stage.uses_attributes else ()
-    model, strengths = context.models[0], Strengths()
-    evidence = context.evidence(model, attributes, uses_profile)
-    if stage is Stage.SAE_FEEDBACK:
-        sae = autoencoders.autoencoder(model, evidence.space, context.report)
-        evidence = replace(evidence, sae=sae)
-    scores = cosines(stage, evidence, strengths)
+    ranker, _ = context.ranker(stage, attributes, uses_profile)
     marked = context.profile.marks if context.profile else {}
-    rows = top(scores, k, context.index.without([*marked, *passed_over]))
+    rows = ranker.choose(mode, k, context.index.without([*marked, *passed_over]), apart)
+    settings = asdict(ranker.scales if stage is Stage.PERSONAL else ranker.strengths)
+    group = [other.id for other in context.group] if ranker.group else []
+    sae = ranker.evidence[0].sae
     return Ranking(
         stage,
         uses_profile,
-        (model,),
-        asdict(strengths),
+        context.models_for(stage),
+        settings | {"apart": apart, "group": group},
         attributes,
         answer.id if stage.uses_attributes else None,
-        evidence.sae.name if evidence.sae else None,
+        sae.name if sae else None,
         [context.index.images[row] for row in rows],
-        [round(float(score), 7) for score in scores[rows]],
+        ranker.scores[rows].tolist(),
     )

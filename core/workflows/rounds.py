@@ -10,14 +10,13 @@ from functools import cached_property
 from typing import Any
 
 from core import names
-from core.attributes.attribute import Attribute, Source, overlay
+from core.attributes.attribute import Attribute, Source
 from core.embedding.models import Model
 from core.judgment import Judgment, decided
 from core.metrics import measures
 from core.steering.stage import Stage
 from core.workflows import profiles, sessions
 from core.workflows.home import reading, writing
-from core.workflows.profiles import Profile
 from core.workflows.ranking import Ranking
 from core.workflows.search import Context
 from db import marks, models
@@ -32,6 +31,13 @@ class Kind(StrEnum):
     FIND = "find"
     BLIND = "blind"
     COMPARE = "compare"
+    TEACH = "teach"
+    AUDIT = "audit"
+
+    @property
+    def is_scored(self) -> bool:
+        """Images chosen to teach or to audit the model are no attempt at relevant ones."""
+        return self not in (Kind.TEACH, Kind.AUDIT)
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,11 @@ class Round:
         return decided(self.marks)
 
     @property
+    def is_scored(self) -> bool:
+        """A round in which nothing was judged has no score, as with trec_eval."""
+        return self.kind.is_scored and bool(self.qrels)
+
+    @property
     def is_complete(self) -> bool:
         return len(self.marks) == len(self.pool)
 
@@ -85,6 +96,9 @@ class Round:
         return [each for each in self.rankings[1:] if each.uses_profile == uses_profile]
 
     def summary(self, ranking: Ranking, between: str = " · ") -> str:
+        if not self.kind.is_scored:
+            marked = f"{len(self.marks)} of {len(self.pool)} marked"
+            return f"{marked}{between}chosen to {self.kind}, so no P@{K}"
         at_k = self.precision(ranking)
         return f"P@{K} {at_k.span}{between}{at_k.judged} of {at_k.shown} judged"
 
@@ -167,12 +181,10 @@ def about(concept: str | None, shown: list[Round]) -> list[Round]:
     return [each for each in shown if each.profile_id in named]
 
 
-def last_attributes(profile: Profile) -> tuple[Attribute, ...]:
-    """Those last suggested for the profile, under its edits."""
+def last_audit(profile_id: int, collection_id: int) -> Round | None:
     with reading() as db:
-        row = queries.last_steered_ranking(db, profile.id)
-    used = _ranking(row).attributes if row else ()
-    return overlay([each for each in used if each.source is not Source.USER], profile.edits)
+        row = queries.last_round_of_profile(db, profile_id, collection_id, Kind.AUDIT)
+        return _rounds(db, [row])[0] if row else None
 
 
 def _rounds(db: Db, rows: Sequence[models.Round]) -> list[Round]:

@@ -1,7 +1,7 @@
 """What a search asks for, and what it has to go on."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,16 +9,19 @@ import numpy as np
 
 from core import limits, names
 from core.attributes.attribute import Attribute
-from core.attributes.vocabulary import EmbedTexts
+from core.attributes.vocabulary import PHRASES, EmbedTexts
 from core.embedding.index import Index
 from core.embedding.models import Model
 from core.embedding.space import Space
 from core.errors import BeholderError
-from core.judgment import decided
+from core.personal.model import Examples
 from core.progress import Report, silent
+from core.ranking.mode import Mode
+from core.ranking.ranker import Ranker
 from core.steering.evidence import Evidence, Marked, Side
 from core.steering.stage import DEFAULT_STAGE, Stage
-from core.workflows import collections, embeddings, profiles
+from core.vectors import Floats, unit
+from core.workflows import autoencoders, collections, embeddings, profiles
 from core.workflows.collections import Collection
 from core.workflows.home import reading
 from core.workflows.profiles import Profile
@@ -36,11 +39,16 @@ class Search:
     model: Model | None = None
     attributes: tuple[Attribute, ...] = ()
     """For this search alone, in the place of suggested ones."""
+    mode: Mode = Mode.FIND
+    group: bool = False
+    """Start from the group, even if the profile is not set to."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "query", names.tidy(self.query, "query"))
         if len(self.attributes) > limits.ATTRIBUTES:
             raise BeholderError(f"A search takes at most {limits.ATTRIBUTES} attributes.")
+        if self.mode is Mode.TEACH and self.stage is not Stage.PERSONAL:
+            raise BeholderError("Teach asks what stage 7 would learn most from, so needs stage 7.")
 
     @property
     def concept_name(self) -> str:
@@ -59,38 +67,101 @@ class Context:
         self.point = point
         self.profile: Profile | None = profiles.find(search.user, search.concept_name, point)
 
+    @classmethod
+    def of_profile(
+        cls, collection: str, concept: str, user: str, report: Report = silent, group: bool = False
+    ) -> "Context":
+        """For a concept that exists, in the words of its first query."""
+        profile = profiles.require(user, concept)
+        return cls(Search(collection, profile.query, user, profile.name, group=group), report)
+
+    @property
+    def own_profile(self) -> Profile:
+        """For jobs that make no sense without one."""
+        return self.profile or profiles.require(self.search.user or "", self.search.concept_name)
+
     @cached_property
     def index(self) -> Index:
         return embeddings.index(self.collection)
 
     @cached_property
     def models(self) -> tuple[Model, ...]:
-        """Those that may be used. Stages 1-6 use the first."""
         chosen = self.search.model
         if chosen and chosen not in self.index.spaces:
             raise BeholderError(f"{self.collection.name} is not indexed with {chosen.spec.title}.")
         return (chosen,) if chosen else tuple(self.index.spaces)
 
+    def models_for(self, stage: Stage) -> tuple[Model, ...]:
+        return self.models if stage is Stage.PERSONAL else self.models[:1]
+
     @property
     def space(self) -> Space:
         return self.index.spaces[self.models[0]]
+
+    @property
+    def example(self) -> str | None:
+        """The image that stands for the query, if the concept began with one and has no words."""
+        profile = self.profile
+        own_names = (profile.name, profile.query) if profile else ()
+        is_named = names.key(self.search.query) in map(names.key, own_names)
+        return profile.example if profile and is_named else None
+
+    @cached_property
+    def group(self) -> list[Profile]:
+        if self.search.group or (self.profile and self.profile.uses_group):
+            return profiles.others(self.search.user, self.search.concept_name, self.point)
+        return []
 
     def embed(self, model: Model | None = None) -> EmbedTexts:
         return functools.partial(
             embeddings.text_vectors, model or self.models[0], report=self.report
         )
 
-    def marked(self, model: Model, uses_profile: bool = True) -> Marked:
-        relevant = decided(self.profile.marks) if self.profile and uses_profile else {}
-        raw, found = embeddings.image_vectors(model, list(relevant), self.report)
-        return Marked(raw, np.array(list(relevant.values()), bool)[found])
+    def marked(
+        self, relevant: Mapping[str, bool], models: Sequence[Model]
+    ) -> tuple[list[str], list[Marked]]:
+        """The images that every one of the models has a vector for, and their marks under each."""
+        images, raws = embeddings.image_vectors(models, list(relevant), self.report)
+        flags = np.array([relevant[image] for image in images], bool)
+        return images, [Marked(raw, flags) for raw in raws]
 
-    def evidence(
-        self, model: Model, attributes: Sequence[Attribute], uses_profile: bool
+    def ranker(
+        self, stage: Stage, attributes: Sequence[Attribute], uses_profile: bool = True
+    ) -> tuple[Ranker, list[str]]:
+        """And the marked images that it is fitted on, in its order."""
+        models = self.models_for(stage)
+        images, marked = self.marked(
+            self.profile.fitted if self.profile and uses_profile else {}, models
+        )
+        evidence = [
+            self._evidence(stage, *each, attributes) for each in zip(models, marked, strict=True)
+        ]
+        others = self.group if uses_profile and stage is Stage.PERSONAL else []
+        group = [Examples.of(self.marked(other.fitted, models)[1]) for other in others]
+        return Ranker(stage, evidence, group), images
+
+    def _evidence(
+        self, stage: Stage, model: Model, marked: Marked, attributes: Sequence[Attribute]
     ) -> Evidence:
-        vectors = self.embed(model)([self.search.query, *(a.text for a in attributes)])
-        weights = np.array([a.weight for a in attributes], np.float32)
-        positive = np.array([a.positive for a in attributes], bool)
+        space, embed = self.index.spaces[model], self.embed(model)
+        vectors = embed([self.search.query, *(each.text for each in attributes)])
+        weights = np.array([each.weight for each in attributes], np.float32)
+        positive = np.array([each.positive for each in attributes], bool)
         towards, away = (Side(vectors[1:][side], weights[side]) for side in (positive, ~positive))
-        marked = self.marked(model, uses_profile)
-        return Evidence(self.index.spaces[model], vectors[0], towards, away, marked)
+        return Evidence(
+            space,
+            self._example_vector(self.example, model) if self.example else vectors[0],
+            towards,
+            away,
+            marked,
+            autoencoders.autoencoder(model, space, self.report)
+            if stage is Stage.SAE_FEEDBACK
+            else None,
+            embed(PHRASES) if stage is Stage.PERSONAL else None,
+        )
+
+    def _example_vector(self, image: str, model: Model) -> Floats:
+        found, (raw,) = embeddings.image_vectors([model], [image], self.report)
+        if not found:
+            raise BeholderError("This concept's example image is gone. Search it in other words.")
+        return unit(unit(raw[0]) - self.index.spaces[model].centre)

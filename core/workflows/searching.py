@@ -23,11 +23,10 @@ class Results:
 def top_results(search: Search, k: int, report: Report = silent) -> Results:
     """Waits for the LLM if the stage needs it. With a user, the ranking is recorded."""
     context = Context(search, report)
-    needs_answer = search.stage.uses_attributes and not search.attributes
-    answer = suggestions.ask(context).result() if needs_answer else Answer()
-    ranking = rank(context, search.stage, answer, k)
+    answer = suggestions.needed_answer(context)
+    ranking = rank(context, search.stage, answer, k, mode=search.mode)
     if search.user is not None:
-        rounds.record(context, Kind.FIND, [ranking])
+        rounds.record(context, Kind(search.mode), [ranking])
     files = [context.index.files[context.index.rows[image]] for image in ranking.images]
     return Results(ranking, files, list(filter(None, [answer.notice, length_notice(context)])))
 
@@ -43,8 +42,9 @@ def batch(context: Context, answer: Answer, after: Round | None = None) -> Round
     passed: list[str] = []
     if after and after.pool:
         passed = [*after.passed_over, *(image for image in after.pool if image not in after.marks)]
-    ranking = rank(context, context.search.stage, answer, BATCH, passed_over=passed)
-    return rounds.record(context, Kind.FIND, [ranking], passed)
+    stage, mode = context.search.stage, context.search.mode
+    ranking = rank(context, stage, answer, BATCH, passed_over=passed, mode=mode, apart=True)
+    return rounds.record(context, Kind(mode), [ranking], passed)
 
 
 def blind(context: Context, answer: Answer) -> Round:

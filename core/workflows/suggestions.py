@@ -10,8 +10,9 @@ from core.attributes.attribute import Attribute
 from core.errors import BeholderError
 from core.vectors import mean, top, unit
 from core.workflows.home import home, reading, writing
+from core.workflows.profiles import Profile
 from core.workflows.search import Context
-from db import models
+from db import models, sessions
 from db import profiles as queries
 
 LEANINGS = 6
@@ -32,19 +33,40 @@ class Answer:
 
 
 def suggested(context: Context, answer: Answer) -> tuple[Attribute, ...]:
-    return answer.attributes or vocabulary.offline_attributes(
-        context.search.query, context.space, context.embed()
+    if answer.attributes or context.example:
+        return answer.attributes
+    return vocabulary.offline_attributes(context.search.query, context.space, context.embed())
+
+
+def needed_answer(context: Context) -> Answer:
+    """Waits for the LLM, if the search has a use for it."""
+    search = context.search
+    return (
+        ask(context).result()
+        if search.stage.uses_attributes and not search.attributes
+        else Answer()
     )
+
+
+def last_answer(context: Context) -> Answer:
+    """What the LLM last said for this search, without asking it."""
+    with reading() as db:
+        record = context.profile and sessions.last_suggestion(
+            db, context.profile.id, context.search.query
+        )
+    return _answer(record) if record else Answer()
 
 
 def ask(context: Context, uses_profile: bool = True) -> Future[Answer]:
     """Returns at once. The future is already done, unless the LLM has to be asked."""
     settings, future = home().settings, Future[Answer]()
-    if not settings.groq_api_key and not settings.llm_url:
-        future.set_result(Answer(problem=NO_KEY))
+    if context.example or not (settings.groq_api_key or settings.llm_url):
+        future.set_result(Answer(problem=None if context.example else NO_KEY))
         return future
     profile = context.profile if uses_profile else None
-    question = prompt.question(context.search.query, _known(context) if profile else prompt.Known())
+    question = prompt.question(
+        context.search.query, _known(context, profile) if profile else prompt.Known()
+    )
     asked = f"{settings.llm_url}\n{settings.llm_model}\n{prompt.INSTRUCTIONS}\n{question}"
     record = models.Suggestion(
         key=hashlib.sha256(asked.encode()).hexdigest(),
@@ -83,9 +105,9 @@ def _answer(record: models.Suggestion) -> Answer:
     return Answer(prompt.Reply.model_validate_json(record.reply).attributes(), record.id)
 
 
-def _known(context: Context) -> prompt.Known:
-    edits = context.profile.edits if context.profile else ()
-    marked, space = context.marked(context.models[0]), context.space
+def _known(context: Context, profile: Profile) -> prompt.Known:
+    edits, space = profile.edits, context.space
+    _, (marked,) = context.marked(profile.fitted, context.models[:1])
     images = unit(marked.raw) - space.centre
     direction = mean(images[marked.relevant]) - mean(images[~marked.relevant])
     leaning = vocabulary.leanings(direction, context.embed())

@@ -7,10 +7,22 @@ import streamlit as st
 
 from core import limits
 from core.attributes.attribute import Attribute, Source
-from core.workflows import profiles
+from core.workflows import profiles, suggestions
+from core.workflows.ranking import attributes_in_force
+from core.workflows.search import Context
 from pages.widgets.text import plain
 
 SOURCES = {Source.LLM: "From the LLM.", Source.OFFLINE: "Offline.", Source.USER: "Yours."}
+
+
+def profile_attributes(context: Context) -> None:
+    profile = context.own_profile
+    st.caption("Those of your last search, with your changes. Your changes hold for every search.")
+    attribute_editor(
+        profile.user, profile.name, attributes_in_force(context, suggestions.last_answer(context))
+    )
+    if removed := [edit.text for edit in profile.edits if not edit.weight]:
+        st.caption(plain(f"Removed: {'; '.join(removed)}. Add a phrase again to bring it back."))
 
 
 def attribute_editor(user: str, concept: str, attributes: Sequence[Attribute]) -> None:

@@ -1,11 +1,13 @@
-"""Charts of sessions' metrics."""
+"""Charts of how well the stages do."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple
 
 import altair as alt
 import pandas as pd
 import streamlit as st
 
+from core.ranking.simulation import Point
 from core.steering.stage import Stage
 from core.workflows import metrics
 from core.workflows.metrics import MEASURES, Mean, Measure, Score
@@ -51,6 +53,22 @@ def gain_over_sessions(scores: Sequence[Score], measure: Measure) -> None:
     st.altair_chart(lines, height=330)
 
 
+def learning_curves(curves: Mapping[Stage, Sequence[Point]]) -> None:
+    rows = [(stage.title, *astuple(point)) for stage, curve in curves.items() for point in curve]
+    table = pd.DataFrame(rows, columns=["Stage", "Marks", "AP", "P@10"]).round(3)
+    lines = (
+        alt.Chart(table)
+        .mark_line(point=True)
+        .encode(
+            x="Marks:Q",
+            y=alt.Y("AP:Q", title="Average precision on held-out images").scale(domain=[0, 1]),
+            color=_colour(table["Stage"]).legend(orient="bottom", columns=4),
+            tooltip=list(table.columns),
+        )
+    )
+    st.altair_chart(lines, height=480)
+
+
 def _chart(means: Mapping[tuple[int, str], Mean], measure: Measure, axis: str) -> alt.Chart:
     title = MEASURES[measure]
     rows = [
@@ -71,7 +89,7 @@ def _chart(means: Mapping[tuple[int, str], Mean], measure: Measure, axis: str) -
 def _colour(names: Iterable[str]) -> alt.Color:
     """A stage has the same colour everywhere, paler without the profile."""
     conditions = sorted(set(names))
-    full = {stage.title: colour for stage, colour in zip(Stage, COLOURS, strict=False)}
+    full = {stage.title: colour for stage, colour in zip(Stage, COLOURS, strict=True)}
     colours = [full.get(name) or full[name.partition(",")[0]] + "70" for name in conditions]
     return (
         alt.Color("Stage:N", title=None)

@@ -21,7 +21,7 @@ class Grid {
     this.buttons = element("span", { className: "buttons" });
     this.toolbar = element("div", { className: "toolbar" }, this.summary, this.status, this.buttons);
     this.body = element("div");
-    this.help = element("p", { className: "help" }, KEYS_HELP);
+    this.help = element("p", { className: "help" });
     this.dialog = element("dialog", { ariaLabel: "Enlarged image" });
     this.dialog.onclick = (event) => event.target === this.dialog && this.dialog.close();
     this.dialog.onclose = () => this.move(this.cursor);
@@ -55,21 +55,23 @@ class Grid {
       Object.assign(this, { cursor: 0, made: new Map(), undoable: [], since: performance.now() });
       this.dialog.close();
     }
-    const layout = JSON.stringify([data.view, data.nextLabel, data.sections.map((s) => s.images)]);
+    const layout = JSON.stringify([data.view, data.imageActions, data.sections.map((s) => s.images)]);
     if (layout !== this.layout) this.build(isNewView);
     this.layout = layout;
     this.paint();
   }
 
   build(isNewView) {
-    const { sections, pictures, target, nextLabel } = this.data;
+    const { sections, pictures, target, nextLabel, imageActions } = this.data;
     const hadFocus = this.root.matches(":focus-within");
     this.tiles = [];
     const tile = (image) => {
       const at = this.tiles.length;
       const here = (act) => (value) => (this.move(at), act(value));
       const mark = target && here((judgment) => this.toggle(judgment));
-      this.tiles.push(tileElement(pictures[image], { mark, enlarge: here(() => this.enlarge()) }));
+      const actions = imageActions.map((name) => [name, here(() => this.ask(name, image))]);
+      const enlarge = here(() => this.enlarge());
+      this.tiles.push(tileElement(pictures[image], { mark, enlarge, actions }));
       return this.tiles[at];
     };
     const section = ({ title, images }) =>
@@ -88,6 +90,8 @@ class Grid {
       ...(target && nextLabel ? [this.restButton] : []),
       ...(nextLabel ? [this.nextButton] : []),
     );
+    const actionKeys = imageActions.map((name) => `${name[0]} ${name.toLowerCase()}`);
+    this.help.textContent = [KEYS_HELP, ...actionKeys].join(" · ");
     this.help.hidden = !target;
     this.cursor = Math.min(this.cursor, Math.max(this.tiles.length - 1, 0));
     if (hadFocus) this.tiles[this.cursor]?.focus({ preventScroll: true });
@@ -223,6 +227,7 @@ class Grid {
 
   onSent = (events, refused) => {
     const own = events.filter((event) => event.profile === this.data.target?.profile);
+    for (const event of own) this.made.set(event.image, event.judgment);
     for (const event of own.filter(({ id }) => refused.includes(id))) {
       this.made.delete(event.image);
       this.refusal = "Not saved: this concept no longer exists. Reload the page.";

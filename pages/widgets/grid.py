@@ -10,6 +10,7 @@ import streamlit as st
 
 from core.judgment import Judgment
 from core.workflows import pictures
+from core.workflows.marking import Origin
 
 HERE = Path(__file__).parent
 SCRIPTS = ("outbox.js", "tiles.js", "grid.js")
@@ -28,8 +29,10 @@ class Section:
 class Target:
     """Where marks go."""
 
-    profile_uid: str
-    round_id: int | None = None
+    profile: str
+    """Its `uid`."""
+    round: int | None = None
+    origin: Origin = "page"
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ def show(
         "sections": [vars(section) for section in sections],
         "pictures": {each.image: vars(each) for each in pictures.described(images, collection_id)},
         "marks": {image: marks[image] for image in images if marks and image in marks},
-        "target": target and {"profile": target.profile_uid, "round": target.round_id},
+        "target": target and vars(target),
         "summary": summary,
         "nextLabel": next_label,
         "imageActions": list(image_actions),

@@ -106,7 +106,7 @@ def go_to(concept: str, query: str, collection: str | None = None) -> None:
 
 def forget() -> None:
     """Leaves the Search and Compare pages to find their place anew."""
-    for name in ("concept", "words", "stage", *map(_slot, Kind)):
+    for name in ("concept", "words", "stage", "mode", *map(_slot, Kind)):
         state.pop(name, None)
     _publish("round", None)
 

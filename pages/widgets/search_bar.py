@@ -6,7 +6,9 @@ import streamlit as st
 
 from core import limits, names
 from core.embedding.models import Model
-from core.workflows import profiles, sessions, suggestions
+from core.images.folders import SUFFIXES
+from core.names import counted
+from core.workflows import examples, profiles, sessions, suggestions
 from core.workflows.collections import Collection
 from core.workflows.rounds import Round
 from core.workflows.search import Context
@@ -23,6 +25,8 @@ EXAMPLES = (
 
 def search_bar(user: str) -> tuple[str, Collection]:
     """The concept and the collection. Without a concept, the page ends with suggestions."""
+    if "going_to" in st.session_state:  # A widget's value can only be set before it is drawn.
+        place.go_to(*st.session_state.pop("going_to"))
     with st.container(horizontal=True, vertical_alignment="center"):
         concept = st.text_input(
             "What are you looking for?",
@@ -33,6 +37,7 @@ def search_bar(user: str) -> tuple[str, Collection]:
             label_visibility="collapsed",
             persist_state="session",
         )
+        _example_upload(user, concept.strip())
         collection = place.collection_picker()
         place.user_picker()
     if not concept.strip():
@@ -75,7 +80,7 @@ def shows(shown: Round, context: Context) -> bool:
         context.profile is not None
         and (shown.profile_id, shown.query) == (context.profile.id, search.query)
         and shown.collection_id == context.collection.id
-        and shown.rankings[0].models[0] is context.models[0]
+        and shown.rankings[-1].models == context.models_for(shown.stage)
     )
 
 
@@ -100,6 +105,47 @@ def save_session(user: str) -> None:
             st.text_input("Name", session.name if session else "", key="session_name")
             st.text_area("Notes", session.notes if session else "", key="session_notes")
             st.form_submit_button("Save and close", type="primary", on_click=_save, args=[user])
+
+
+def start_from(user: str, image: str, file: str | None = None) -> None:
+    """Goes to a new concept that has this image in the place of words."""
+    concept = examples.start(user, image, file)
+    st.session_state.going_to = (concept, concept)
+
+
+def _example_upload(user: str, concept: str) -> None:
+    key = f"example {st.session_state.setdefault('examples_taken', 0)}"
+    with st.popover("Example", icon=":material/add_photo_alternate:", key=f"{key} open"):
+        upload = st.file_uploader("An image of what you mean", list(SUFFIXES), key=key)
+        starts = st.button("Start a concept from it", disabled=not upload, type="primary")
+        joins = st.button("Add it to this concept", disabled=not (upload and concept))
+        if upload and (starts or joins):
+            image = examples.keep_upload(upload.name, upload.getvalue())
+            if starts:
+                start_from(user, image, upload.name)
+            else:
+                examples.join(user, concept, image)
+                st.session_state.wanted = "batch"
+            st.session_state.examples_taken += 1
+            st.rerun()
+
+
+def group_switch(user: str, concept: str) -> None:
+    profile, others = profiles.find(user, concept), len(profiles.others(user, concept))
+    is_on = bool(profile and profile.uses_group)
+
+    def switch() -> None:
+        profiles.choose_group(user, concept, not is_on)
+        st.session_state.wanted = "batch"
+
+    st.toggle(
+        f"Start from the group ({counted(others, 'other user')})",
+        is_on,
+        help="Stage 7 begins from their marks, and leans to those who agree with you.",
+        key=f"group {user} {concept} {is_on}",
+        disabled=not (others or is_on),
+        on_change=switch,
+    )
 
 
 def _save(user: str) -> None:

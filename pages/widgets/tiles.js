@@ -28,7 +28,7 @@ function judgmentButtons(mark) {
   );
 }
 
-function tileElement(picture, { mark, enlarge }) {
+function tileElement(picture, { mark, enlarge, actions }) {
   const photo = element("img", {
     src: `beholder/thumbnails/${picture.image}`,
     alt: picture.captions[0] ?? picture.file,
@@ -36,13 +36,17 @@ function tileElement(picture, { mark, enlarge }) {
     onclick: () => (mark ? mark("relevant") : enlarge()),
   });
   const controls = mark ? judgmentButtons(mark) : [];
+  const offered = [
+    signButton("⤢", "Enlarge", "enlarge", enlarge),
+    ...actions.map(([name, act]) => signButton(name, name, "action", act)),
+  ];
   const tile = element(
     "div",
     { className: "tile", role: "group", tabIndex: -1 },
     photo,
     element("span", { className: "badge" }),
     element("span", { className: "label" }),
-    signButton("⤢", "Enlarge", "enlarge", enlarge),
+    element("div", { className: "actions" }, ...offered),
     mark && element("div", { className: "controls" }, ...controls),
   );
   tile.dataset.image = picture.image;

@@ -1,0 +1,61 @@
+"""How often an audit's 90% intervals hold the truth, and what is left when marks stop helping.
+
+python -m benchmarks.labelling DATA
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from benchmarks.datasets import SETS, Concept, concepts, show
+from core.metrics.measures import average_precision
+from core.personal import audit, plateau
+from core.ranking.mode import Mode
+from core.ranking.simulation import Protocol, held_out, taught
+
+AUDITS = 2
+
+
+def audits(concept: Concept, random: np.random.Generator) -> Iterator[list[float]]:
+    """Whether each interval holds the truth, then the first two's widths. NaN where undefined."""
+    truth, everything = concept.truth, np.ones_like(concept.truth)
+    for mode in Mode:
+        for ranker, is_marked in taught(
+            concept.ranker(), truth, everything, Protocol(mode, (30, 100))
+        ):
+            for _ in range(AUDITS):
+                log_odds, rest = ranker.model.log_odds, ~is_marked
+                rows = audit.draw(log_odds, rest, random)
+                rest[rows] = False
+                said = audit.quality(log_odds[rows], truth[rows], log_odds[rest], 0.5)
+                predicted, relevant = rest & (log_odds >= 0), (rest & truth).sum()
+                hits = (predicted & truth).sum()
+                pairs = [
+                    (said.precision, hits / max(predicted.sum(), 1)),
+                    (said.recall if relevant else None, hits / max(relevant, 1)),
+                    (said.relevant, relevant),
+                ]
+                held = [e.low <= value <= e.high if e else np.nan for e, value in pairs]
+                yield held + [e.high - e.low if e else np.nan for e, _ in pairs[:2]]
+
+
+def stopping(concept: Concept) -> tuple[int, float]:
+    """The marks at the first notice, and the AP that going on to 250 would have added."""
+    test, protocol = held_out(concept.files, 0), Protocol(Mode.TEACH, tuple(range(40, 251, 10)))
+    rankers = [ranker for ranker, _ in taught(concept.ranker(), concept.truth, ~test, protocol)]
+    settled = (r for r in rankers if (plateau.recent_change(r.model) or 1) < plateau.SETTLED)
+    stop = next(settled, rankers[-1])
+    then, last = (
+        average_precision(r.scores[test], concept.truth[test]) for r in (stop, rankers[-1])
+    )
+    return len(stop.model.examples.relevant), last - then
+
+
+if __name__ == "__main__":
+    print("| set | covered: precision | recall | count | width: precision | recall |")
+    random = np.random.default_rng(1)
+    by_set = {name: [row for c in concepts(name) for row in audits(c, random)] for name in SETS}
+    for name, rows in (by_set | {"all": [row for rows in by_set.values() for row in rows]}).items():
+        show(f"{name}, {len(rows)} audits", np.nanmean(rows, axis=0), ".2f")
+    stops = [np.mean([stopping(concept) for concept in concepts(name)], axis=0) for name in SETS]
+    show("marks at the notice, AP left", np.mean(stops, axis=0))

@@ -1,0 +1,93 @@
+"""The fitted model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from core.embedding.space import Space
+from core.personal.posterior import Posterior, fit
+from core.personal.prior import Prior, Scales, group_prior, text_prior
+from core.steering.evidence import Evidence, Marked
+from core.vectors import Flags, Floats, Rows, unit
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Marked images, with their unit vectors end to end."""
+
+    vectors: Floats
+    relevant: Flags
+
+    @classmethod
+    def of(cls, marked: Sequence[Marked]) -> "Examples":
+        """From the same images under each model."""
+        return cls(np.hstack([unit(each.raw) for each in marked]), marked[0].relevant)
+
+    def only(self, kept: Flags | Rows) -> "Examples":
+        return Examples(self.vectors[kept], self.relevant[kept])
+
+
+@dataclass(frozen=True, eq=False)
+class Personal:
+    spaces: tuple[Space, ...]
+    start: Prior
+    examples: Examples
+    scales: Scales
+    guess: Floats | None = None
+    """A nearby mode, which shortens the fit."""
+
+    @classmethod
+    def of(
+        cls, evidence: Sequence[Evidence], scales: Scales, group: Sequence[Examples] = ()
+    ) -> "Personal":
+        """`evidence` is one a model. Of `group`, those who found something relevant count."""
+        spaces = tuple(each.space for each in evidence)
+        own = cls(
+            spaces, text_prior(evidence, scales), Examples.of([e.marked for e in evidence]), scales
+        )
+        if modes := [own.given(other).posterior.mode for other in group if other.relevant.any()]:
+            return replace(own, start=group_prior(own.start, np.array(modes), scales))
+        return own
+
+    def given(self, examples: Examples) -> "Personal":
+        return replace(self, examples=examples, guess=None)
+
+    def without(self, marks: Sequence[int]) -> "Personal":
+        """A real refit."""
+        kept = np.delete(np.arange(len(self.examples.relevant)), list(marks))
+        return replace(self, examples=self.examples.only(kept), guess=self.posterior.mode)
+
+    @cached_property
+    def prior(self) -> Prior:
+        # Someone who has only struck out the top results would else turn the text upside down.
+        relevant = self.examples.relevant
+        return (
+            self.start.narrowed(self.scales.caution)
+            if len(relevant) and not relevant.any()
+            else self.start
+        )
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        images, targets = self.examples.vectors, self.examples.relevant.astype(float)
+        return fit(self.prior.features(images), self.prior.offsets(images), targets, self.guess)
+
+    @cached_property
+    def weights(self) -> list[Floats]:
+        """On each model's vectors."""
+        ends = np.cumsum([len(space.centre) for space in self.spaces])
+        return np.split(self.prior.line(self.posterior.mode)[0], ends[:-1])
+
+    @cached_property
+    def log_odds(self) -> Floats:
+        """Of every image in the collection."""
+        scans = [space.vectors @ w for space, w in zip(self.spaces, self.weights, strict=True)]
+        return np.sum(scans, axis=0, dtype=float) + self.prior.line(self.posterior.mode)[1]
+
+    def log_odds_of(self, images: Floats) -> Floats:
+        return self.prior.offsets(images) + self.prior.features(images) @ self.posterior.mode
+
+    def vectors(self, rows: Rows) -> Floats:
+        return np.hstack([space.vectors[rows] for space in self.spaces])

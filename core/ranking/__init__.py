@@ -1,0 +1,1 @@
+"""Choosing what to show, for people and for simulations alike."""

@@ -1,0 +1,86 @@
+"""Playing a labelled collection through the code that serves people. No mark is stored."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+from core.embedding.models import Model
+from core.errors import BeholderError
+from core.names import counted
+from core.progress import Report, silent
+from core.ranking import simulation
+from core.ranking.ranker import Ranker
+from core.ranking.simulation import Point, Protocol
+from core.steering.stage import Stage
+from core.tables.concepts import read_concepts
+from core.tables.matching import Files
+from core.workflows import collections, embeddings, suggestions
+from core.workflows.ranking import attributes_in_force
+from core.workflows.search import Context, Search
+
+Truth = Mapping[str, Collection[str]]
+"""Each concept's relevant images."""
+
+
+@dataclass(frozen=True)
+class Simulated:
+    by_concept: dict[str, list[Point]]
+    """Means over the seeds."""
+    notices: list[str]
+
+    @property
+    def curve(self) -> list[Point]:
+        return _mean(list(self.by_concept.values()))
+
+
+def truth_from_table(collection: str, table: Path) -> tuple[Truth, str | None]:
+    """And a notice of the rows that name no image in the collection."""
+    images = collections.images_by_path(collections.named(collection))
+    relevant, absent = read_concepts(table, Files(images))
+    truth = {concept: {images[path] for path in paths} for concept, paths in relevant.items()}
+    return truth, f"Left out {counted(absent, 'row')} about other images." if absent else None
+
+
+def unmarked_ranker(search: Search, report: Report = silent) -> tuple[Ranker, str | None]:
+    """As a new user's search would have it, with the LLM's notice."""
+    context = Context(search, report)
+    answer = suggestions.needed_answer(context)
+    attributes = attributes_in_force(context, answer) if search.stage.uses_attributes else ()
+    return context.ranker(search.stage, attributes)[0], answer.notice
+
+
+def simulate(
+    collection: str,
+    truth: Truth,
+    stage: Stage,
+    protocol: Protocol,
+    model: Model | None = None,
+    report: Report = silent,
+) -> Simulated:
+    index = embeddings.index(collections.named(collection))
+    halves = {seed: simulation.held_out(index.files, seed) for seed in simulation.SEEDS}
+    curves, notices = {}, {}
+    for done, (concept, images) in enumerate(truth.items()):
+        search = Search(collection, concept, stage=stage, model=model, mode=protocol.mode)
+        ranker, notice = unmarked_ranker(search, report)
+        report(f"Simulating stage {stage.title}", done, len(truth))
+        relevant = ~index.without(images)
+        runs = [
+            list(simulation.play(ranker, relevant, test, protocol, seed))
+            for seed, test in halves.items()
+            if (relevant & test).any()
+        ]
+        if runs:
+            curves[concept] = _mean(runs)
+        notices[notice if runs else f'"{concept}" has no relevant image to be scored on.'] = True
+    if not curves:
+        raise BeholderError("No concept has a relevant image in the half that is scored.")
+    return Simulated(curves, list(filter(None, notices)))
+
+
+def _mean(runs: list[list[Point]]) -> list[Point]:
+    return [
+        Point(points[0].marks, fmean(p.ap for p in points), fmean(p.p_at_10 for p in points))
+        for points in zip(*runs, strict=True)
+    ]

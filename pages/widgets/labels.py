@@ -1,0 +1,124 @@
+"""Labelling a whole collection: the threshold, the audit and the export."""
+
+import functools
+
+import streamlit as st
+
+from core.personal import audit
+from core.workflows import collections, label_exports, personal, profiles
+from core.workflows.labelling import THRESHOLD, Labelling
+from core.workflows.profiles import Profile
+from core.workflows.rounds import Round
+from core.workflows.search import Context
+from pages.widgets import grid
+
+BORDERLINE = 10
+
+
+def labels(context: Context) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+        threshold = st.slider(
+            "Call an image relevant from this probability up", 0.01, 0.99, THRESHOLD, 0.01
+        )
+        labelling = Labelling(context, threshold)
+        _export(labelling)
+    st.write(labelling.summary, personal.plateau_notice(context) or "")
+    if unfinished := labelling.unfinished_audit():
+        st.caption("Mark all of these. They were drawn at random, and no stage learns from them.")
+        _audit_grid(labelling.profile, unfinished)
+        return
+    _quality(labelling)
+    above, below = labelling.borderline(BORDERLINE)
+    sections = [
+        grid.Section(list(side), title, note, {image: f"{p:.0%}" for image, p in side.items()})
+        for side, title, note in (
+            (above, "Just above", "relevant"),
+            (below, "Just below", "irrelevant"),
+        )
+    ]
+    _borderline_grid(labelling.profile, sections, (context.point, threshold), context.collection.id)
+
+
+def _quality(labelling: Labelling) -> None:
+    quality = labelling.quality()
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        if quality:
+            for name, value, interval in labelling.readings(quality):
+                st.metric(name, value, interval, delta_color="off", delta_arrow="off")
+        else:
+            st.markdown(
+                "**How good are these labels?** What you marked so far was picked by the model, "
+                "so it cannot tell. A random audit can, in about two minutes.",
+                width="stretch",
+            )
+        st.button(
+            f"Audit {audit.SIZE} {'more' if quality else 'images'}",
+            type="secondary" if quality else "primary",
+            help=f"The estimates rest on {len(labelling.audited)} audited images."
+            if quality
+            else None,
+            disabled=not labelling.unmarked.any(),
+            on_click=labelling.start_audit,
+        )
+
+
+@st.fragment
+def _audit_grid(listed: Profile, sample: Round) -> None:
+    marks = profiles.require(listed.user, listed.name).marks
+    done = sum(image in marks for image in sample.pool)
+    if grid.request("audit", sample.id) and done == len(sample.pool):
+        st.rerun()
+    grid.show(
+        "audit",
+        sample.id,
+        [grid.Section(sample.pool)],
+        marks,
+        grid.Target(listed.uid, sample.id, "audit"),
+        sample.collection_id,
+        summary=f"Audit: {done} of {len(sample.pool)} marked",
+        next_label="See the estimates",
+    )
+
+
+@st.fragment
+def _borderline_grid(
+    listed: Profile, sections: list[grid.Section], view: object, collection_id: int
+) -> None:
+    if grid.request("borderline", view):
+        st.rerun()
+    grid.show(
+        "borderline",
+        view,
+        sections,
+        profiles.require(listed.user, listed.name).marks,
+        grid.Target(listed.uid),
+        collection_id,
+        summary="The closest calls",
+        next_label="Learn from these marks",
+    )
+
+
+def _export(labelling: Labelling) -> None:
+    collection = labelling.context.collection
+    formats = {
+        "CSV": (label_exports.as_csv, "labels.csv"),
+        "JSON Lines": (label_exports.as_json_lines, "labels.jsonl"),
+        "Images in a folder for each label": (label_exports.as_zip, "labels.zip"),
+    }
+    with st.popover(
+        "Export",
+        icon=":material/download:",
+        disabled=collection.pending,
+        key="export labels",
+        on_change="rerun",
+    ):
+        if (
+            st.session_state["export labels"]
+            and collections.size(collection) > label_exports.MOST_ZIPPED_BYTES
+        ):
+            formats.popitem()
+            st.caption("Too large to zip. For image folders, use `beholder label --out FOLDER`.")
+        for label, (content, name) in formats.items():
+            st.download_button(
+                label, functools.partial(content, labelling), name, on_click="ignore"
+            )
