@@ -55,7 +55,8 @@ if __name__ == "__main__":
     print("| set | covered: precision | recall | count | width: precision | recall |")
     random = np.random.default_rng(1)
     by_set = {name: [row for c in concepts(name) for row in audits(c, random)] for name in SETS}
-    for name, rows in (by_set | {"all": [row for rows in by_set.values() for row in rows]}).items():
+    by_set["all"] = [row for rows in by_set.values() for row in rows]
+    for name, rows in by_set.items():
         show(f"{name}, {len(rows)} audits", np.nanmean(rows, axis=0), ".2f")
     stops = [np.mean([stopping(concept) for concept in concepts(name)], axis=0) for name in SETS]
     show("marks at the notice, AP left", np.mean(stops, axis=0))

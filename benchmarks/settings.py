@@ -5,6 +5,7 @@ python -m benchmarks.settings DATA
 
 import itertools
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from benchmarks.datasets import SETS, concepts, show
 from core.personal.prior import Scales
 from core.ranking.simulation import Protocol
 
-GRID = {
+GRID: dict[str, tuple[Any, Any]] = {
     "attributes": (0.25, 0),
     "words_deviation": (1.5, 0),
     "image_deviation": (2.2, 3.5),

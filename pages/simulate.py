@@ -70,6 +70,6 @@ with results:
         st.caption(plain(" ".join(["Means over the concepts and three splits.", *notices])))
     else:
         st.info(
-            "A simulated user marks ten images a round from labels that you already have. The curve "
-            "shows how well each stage then ranks a half of the collection that was never shown."
+            "A simulated user marks ten images a round from labels that you already have. "
+            "The curve shows how well each stage then ranks images that were never shown."
         )

@@ -51,15 +51,17 @@ def _quality(labelling: Labelling) -> None:
                 "so it cannot tell. A random audit can, in about two minutes.",
                 width="stretch",
             )
-        st.button(
+        wants_audit = st.button(
             f"Audit {audit.SIZE} {'more' if quality else 'images'}",
             type="secondary" if quality else "primary",
             help=f"The estimates rest on {len(labelling.audited)} audited images."
             if quality
             else None,
             disabled=not labelling.unmarked.any(),
-            on_click=labelling.start_audit,
         )
+    if wants_audit:
+        labelling.start_audit()
+        st.rerun()
 
 
 @st.fragment
