@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from cli import add, label, mark, search, serve, sessions, simulate
+from cli import add, explain, label, mark, search, serve, sessions, simulate
 from cli.terminal import say
 from core.errors import BeholderError
 
@@ -18,6 +18,8 @@ for command in (
     sessions.export,
     simulate.simulate,
     label.label,
+    explain.explain,
+    explain.doubts,
 ):
     app.command()(command)
 

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import delete, exists, func, insert, select
 
 from db.database import Db, Record
-from db.models import Mark, Profile, User
+from db.models import Mark, Profile, Session, User
 
 
 def log_point(db: Db) -> int:
@@ -37,6 +37,14 @@ def counts(db: Db, session_ids: Iterable[int]) -> Sequence[Record]:
     counted = select(Mark.session_id, Profile.name, func.count(Mark.image.distinct())).join(Profile)
     chosen = counted.where(Mark.session_id.in_(session_ids), Mark.judgment.is_not(None))
     return db.execute(chosen.group_by(Mark.session_id, Profile.id)).all()
+
+
+def spans(db: Db, profile_id: int) -> Sequence[Record]:
+    """Each session's `id`, `name`, `created_at`, and `first` and `last` mark for the profile."""
+    ends = (func.min(Mark.id).label("first"), func.max(Mark.id).label("last"))
+    chosen = select(Session.id, Session.name, Session.created_at, *ends).join_from(Session, Mark)
+    own = chosen.where(Mark.profile_id == profile_id).group_by(Session.id)
+    return db.execute(own.order_by(ends[1].desc())).all()
 
 
 def log(db: Db, user_key: str | None) -> Sequence[Record]:

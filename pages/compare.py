@@ -3,25 +3,21 @@
 import streamlit as st
 
 from core.workflows import searching
-from core.workflows.rounds import Kind, Round
+from core.workflows.rounds import Kind
 from core.workflows.search import Context, Search
-from pages.widgets import grid, place, search_bar, waiting
+from pages.widgets import grid, place, search_bar, waiting, why
 from pages.widgets.text import plain
 
 
-def round_to_show(context: Context) -> Round:
-    shown = place.restore(context.search.user or "", [Kind.COMPARE])
-    is_current = shown and shown.is_open and search_bar.shows(shown, context)
-    if shown and is_current and not grid.request("stages", shown.id):
-        return shown
-    return searching.start_comparison(context)
-
-
 @st.fragment
-def stages(search: Search, uses_profile: bool) -> None:
+def stages(user: str, search: Search, uses_profile: bool) -> None:
+    shown = place.restore(user, [Kind.COMPARE])
+    request = grid.request("stages", shown and shown.id)
     with waiting.progress() as report:
         context = Context(search, report)
-        shown = round_to_show(context)
+        again = request and request.action == "next"
+        if shown is None or again or not (shown.is_open and search_bar.shows(shown, context)):
+            shown = searching.start_comparison(context)
         place.keep(Kind.COMPARE, shown)
         asked = search_bar.llm_answer(context, uses_profile)
         if asked.done() and not shown.steered(uses_profile):
@@ -46,7 +42,9 @@ def stages(search: Search, uses_profile: bool) -> None:
         shown.collection_id,
         summary="A mark counts wherever its image appears",
         next_label="Compare again",
+        image_actions=[why.WHY],
     )
+    why.explain_if_asked(search, request)
 
 
 user = place.require_user()
@@ -59,4 +57,4 @@ with st.container(horizontal=True, vertical_alignment="center"):
         model = search_bar.model_picker(collection)
     st.space("stretch")
     search_bar.save_session(user)
-stages(Search(collection.name, query, user, concept, model=model), with_profile)
+stages(user, Search(collection.name, query, user, concept, model=model), with_profile)

@@ -4,13 +4,21 @@ import streamlit as st
 
 from core.workflows import profiles
 from core.workflows.search import Context
-from pages.widgets import place, waiting
+from pages.widgets import meaning, place, waiting
 from pages.widgets.attributes import profile_attributes
 from pages.widgets.labels import labels
 from pages.widgets.marks import marks
 from pages.widgets.profile_actions import profile_actions
+from pages.widgets.review import review
 
-TABS = {"Marks": marks, "Attributes": profile_attributes, "Label everything": labels}
+TABS = {
+    "Marks": marks,
+    "Attributes": profile_attributes,
+    "In words": meaning.in_words,
+    "Doubtful marks": review,
+    "Over time": meaning.over_time,
+    "Label everything": labels,
+}
 
 user = place.require_user()
 concepts = list(profiles.taught(user))

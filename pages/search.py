@@ -11,7 +11,7 @@ from core.workflows import personal, ranking, rounds, searching
 from core.workflows.rounds import Kind, Round
 from core.workflows.search import Context, Search
 from core.workflows.suggestions import Answer
-from pages.widgets import grid, place, search_bar, waiting
+from pages.widgets import grid, place, search_bar, waiting, why
 from pages.widgets.attributes import attribute_editor
 from pages.widgets.text import plain
 
@@ -95,18 +95,13 @@ def answer(context: Context) -> Answer:
     return asked.result() if asked.done() else Answer(problem="The LLM is still thinking.")
 
 
-def round_to_show(context: Context) -> Round:
-    shown = place.restore(context.search.user or "", KINDS)
+def round_to_show(context: Context, shown: Round | None, request: grid.Request | None) -> Round:
     wanted = st.session_state.pop("wanted", None)
     if wanted == "blind":
         return searching.blind(context, answer(context))
     if shown and search_bar.shows(shown, context) and shown.stage is context.search.stage:
-        match grid.request("results", shown.id):
-            case grid.Request("next"):
-                return searching.batch(context, answer(context), after=shown)
-            case grid.Request(action, str(image)) if action == MORE_LIKE_THIS:
-                search_bar.start_from(shown.user, image)
-                st.rerun()
+        if request and request.action == "next":
+            return searching.batch(context, answer(context), after=shown)
         if shown.is_open and not wanted:
             return shown
     return searching.batch(context, answer(context))
@@ -159,10 +154,15 @@ def earlier_rounds(shown: Round) -> None:
 
 
 @st.fragment
-def results(search: Search) -> None:
+def results(user: str, search: Search) -> None:
+    last = place.restore(user, KINDS)
+    request = grid.request("results", last and last.id)
+    if request and request.image and request.action == MORE_LIKE_THIS:
+        search_bar.start_from(user, request.image)
+        st.rerun()
     with waiting.progress() as report:
         context = Context(search, report)
-        shown = round_to_show(context)
+        shown = round_to_show(context, last, request)
     place.keep(Kind.FIND, shown)
     with st.container(
         horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
@@ -178,8 +178,9 @@ def results(search: Search) -> None:
         shown.collection_id,
         summary=shown.verdict,
         next_label="Next batch",
-        image_actions=[MORE_LIKE_THIS],
+        image_actions=[] if shown.kind is Kind.BLIND else [why.WHY, MORE_LIKE_THIS],
     )
+    why.explain_if_asked(search, request)
     if not shown.pool:
         st.info(
             "You have marked or passed over every image. Next batch brings back the unmarked ones."
@@ -187,4 +188,4 @@ def results(search: Search) -> None:
 
 
 user = place.require_user()
-results(settings(user, place.restore(user, KINDS)))
+results(user, settings(user, place.restore(user, KINDS)))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from core import limits
 from core.ranking.mode import Mode
 from core.ranking.simulation import ROUND, Protocol
 from core.steering.stage import Stage
@@ -22,6 +23,7 @@ def known_labels(collection: Collection) -> simulations.Truth:
     table = st.file_uploader(
         "Or a table of relevant images, with the columns concept and file",
         ["csv", "tsv", "txt", "xlsx"],
+        max_upload_size=limits.TABLE_BYTES // 10**6,
     )
     if table is None:
         return {tag.replace("_", " "): collections.some_images(collection, tag) for tag in chosen}

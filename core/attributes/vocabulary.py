@@ -13,13 +13,15 @@ from core.vectors import Floats, top, unit
 # Texts -> their unit vectors.
 EmbedTexts: TypeAlias = Callable[[Sequence[str]], Floats]
 
-PHRASES = [
-    phrase.strip()
-    for line in Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines()
-    if line and not line.startswith("#")
-    for phrase in line.split("|")
-]
+
+def _read(name: str) -> list[str]:
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    return [phrase for line in lines if line and line[0] != "#" for phrase in line.split(" | ")]
+
+
+PHRASES = _read("vocabulary.txt")
 """Each phrase at an even place is followed by its opposite."""
+NAMES = PHRASES + _read("things.txt")
 
 PAIRS = 4
 
@@ -52,10 +54,11 @@ def offline_attributes(query: str, space: Space, embed: EmbedTexts) -> tuple[Att
     return (*found, attribute(typical, False, 1, "Fits most of these images, so tells none apart."))
 
 
-def leanings(direction: Floats, embed: EmbedTexts) -> Floats:
-    """Each phrase's cosine with a direction among the images.
+def nearest_names(direction: Floats, embed: EmbedTexts, count: int) -> list[str]:
+    """The phrases with the greatest cosine to a direction among the images.
 
     What all phrases share is taken out, or those that are merely like a caption would lead.
     """
-    phrases = embed(PHRASES)
-    return unit(phrases - phrases.mean(axis=0)) @ unit(direction)
+    phrases = embed(NAMES)
+    cosines = unit(phrases - phrases.mean(axis=0)) @ unit(direction)
+    return [NAMES[at] for at in top(cosines, count, cosines > 0)]

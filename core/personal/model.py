@@ -75,19 +75,20 @@ class Personal:
         return fit(self.prior.features(images), self.prior.offsets(images), targets, self.guess)
 
     @cached_property
-    def weights(self) -> list[Floats]:
-        """On each model's vectors."""
-        ends = np.cumsum([len(space.centre) for space in self.spaces])
-        return np.split(self.prior.line(self.posterior.mode)[0], ends[:-1])
+    def line(self) -> tuple[Floats, float]:
+        return self.prior.line(self.posterior.mode)
 
     @cached_property
     def log_odds(self) -> Floats:
         """Of every image in the collection."""
-        scans = [space.vectors @ w for space, w in zip(self.spaces, self.weights, strict=True)]
-        return np.sum(scans, axis=0, dtype=float) + self.prior.line(self.posterior.mode)[1]
+        weights, intercept = self.line
+        parts = np.split(weights, np.cumsum([len(space.centre) for space in self.spaces])[:-1])
+        scans = [space.vectors @ part for space, part in zip(self.spaces, parts, strict=True)]
+        return np.sum(scans, axis=0, dtype=float) + intercept
 
     def log_odds_of(self, images: Floats) -> Floats:
-        return self.prior.offsets(images) + self.prior.features(images) @ self.posterior.mode
+        weights, intercept = self.line
+        return (images @ weights).astype(float) + intercept
 
     def vectors(self, rows: Rows) -> Floats:
         return np.hstack([space.vectors[rows] for space in self.spaces])

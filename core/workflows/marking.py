@@ -15,7 +15,7 @@ from core.workflows.home import writing
 from db import marks, models
 from db import profiles as profile_queries
 
-Origin: TypeAlias = Literal["page", "audit"]
+Origin: TypeAlias = Literal["page", "audit", "review"]
 
 
 class MarkEvent(BaseModel):

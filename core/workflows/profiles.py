@@ -32,6 +32,8 @@ class Profile:
     edits: tuple[Attribute, ...]
     audited: frozenset[str]
     """Marked in an audit, which stays a fair test only while no stage learns from it."""
+    confirmed: frozenset[str]
+    """Kept or flipped in a review, and not changed since."""
     example: str | None
     uses_group: bool
 
@@ -188,6 +190,7 @@ def _edits(db: Db, profile_id: int) -> tuple[Attribute, ...]:
 
 def _profile(db: Db, row: models.Profile, until: int | None) -> Profile:
     history = marks.history(db, row.id, until)
+    origins = {mark.image: mark.origin for mark in history}
     return Profile(
         row.id,
         row.uid,
@@ -197,6 +200,7 @@ def _profile(db: Db, row: models.Profile, until: int | None) -> Profile:
         standing(history),
         _edits(db, row.id),
         frozenset(mark.image for mark in history if mark.origin == "audit"),
+        frozenset(image for image, origin in origins.items() if origin == "review"),
         row.example,
         row.uses_group,
     )

@@ -8,7 +8,7 @@ from core.attributes.attribute import Attribute, overlay
 from core.embedding.models import Model
 from core.ranking.mode import Mode
 from core.steering.stage import Stage
-from core.workflows import suggestions
+from core.workflows import rankers, suggestions
 from core.workflows.search import Context
 from core.workflows.suggestions import Answer
 
@@ -53,7 +53,7 @@ def rank(
     """The top k of the images that the user has not marked, whether or not the profile steers."""
     uses_profile = uses_profile and stage is not Stage.BASELINE
     attributes = attributes_in_force(context, answer, uses_profile) if stage.uses_attributes else ()
-    ranker, _ = context.ranker(stage, attributes, uses_profile)
+    ranker = rankers.fitted(context, stage, attributes, uses_profile).ranker
     marked = context.profile.marks if context.profile else {}
     rows = ranker.choose(mode, k, context.index.without([*marked, *passed_over]), apart)
     settings = asdict(ranker.scales if stage is Stage.PERSONAL else ranker.strengths)

@@ -9,19 +9,16 @@ import numpy as np
 
 from core import limits, names
 from core.attributes.attribute import Attribute
-from core.attributes.vocabulary import PHRASES, EmbedTexts
+from core.attributes.vocabulary import EmbedTexts
 from core.embedding.index import Index
 from core.embedding.models import Model
 from core.embedding.space import Space
 from core.errors import BeholderError
-from core.personal.model import Examples
 from core.progress import Report, silent
 from core.ranking.mode import Mode
-from core.ranking.ranker import Ranker
-from core.steering.evidence import Evidence, Marked, Side
+from core.steering.evidence import Marked
 from core.steering.stage import DEFAULT_STAGE, Stage
-from core.vectors import Floats, unit
-from core.workflows import autoencoders, collections, embeddings, profiles
+from core.workflows import collections, embeddings, profiles
 from core.workflows.collections import Collection
 from core.workflows.home import reading
 from core.workflows.profiles import Profile
@@ -124,44 +121,3 @@ class Context:
         images, raws = embeddings.image_vectors(models, list(relevant), self.report)
         flags = np.array([relevant[image] for image in images], bool)
         return images, [Marked(raw, flags) for raw in raws]
-
-    def ranker(
-        self, stage: Stage, attributes: Sequence[Attribute], uses_profile: bool = True
-    ) -> tuple[Ranker, list[str]]:
-        """And the marked images that it is fitted on, in its order."""
-        models = self.models_for(stage)
-        images, marked = self.marked(
-            self.profile.fitted if self.profile and uses_profile else {}, models
-        )
-        evidence = [
-            self._evidence(stage, *each, attributes) for each in zip(models, marked, strict=True)
-        ]
-        others = self.group if uses_profile and stage is Stage.PERSONAL else []
-        group = [Examples.of(self.marked(other.fitted, models)[1]) for other in others]
-        return Ranker(stage, evidence, group), images
-
-    def _evidence(
-        self, stage: Stage, model: Model, marked: Marked, attributes: Sequence[Attribute]
-    ) -> Evidence:
-        space, embed = self.index.spaces[model], self.embed(model)
-        vectors = embed([self.search.query, *(each.text for each in attributes)])
-        weights = np.array([each.weight for each in attributes], np.float32)
-        positive = np.array([each.positive for each in attributes], bool)
-        towards, away = (Side(vectors[1:][side], weights[side]) for side in (positive, ~positive))
-        return Evidence(
-            space,
-            self._example_vector(self.example, model) if self.example else vectors[0],
-            towards,
-            away,
-            marked,
-            autoencoders.autoencoder(model, space, self.report)
-            if stage is Stage.SAE_FEEDBACK
-            else None,
-            embed(PHRASES) if stage is Stage.PERSONAL else None,
-        )
-
-    def _example_vector(self, image: str, model: Model) -> Floats:
-        found, (raw,) = embeddings.image_vectors([model], [image], self.report)
-        if not found:
-            raise BeholderError("This concept's example image is gone. Search it in other words.")
-        return unit(unit(raw[0]) - self.index.spaces[model].centre)

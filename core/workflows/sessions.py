@@ -25,7 +25,7 @@ class Session:
 
     @property
     def title(self) -> str:
-        return self.name or f"Session {self.id}"
+        return title(self.id, self.name)
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,10 @@ class Filter:
     concept: str | None = None
     first_day: date | None = None
     last_day: date | None = None
+
+
+def title(session_id: int, name: str) -> str:
+    return name or f"Session {session_id}"
 
 
 def is_open(row: models.Session) -> bool:

@@ -15,7 +15,7 @@ from core.ranking.simulation import Point, Protocol
 from core.steering.stage import Stage
 from core.tables.concepts import read_concepts
 from core.tables.matching import Files
-from core.workflows import collections, embeddings, suggestions
+from core.workflows import collections, embeddings, rankers, suggestions
 from core.workflows.ranking import attributes_in_force
 from core.workflows.search import Context, Search
 
@@ -47,7 +47,7 @@ def unmarked_ranker(search: Search, report: Report = silent) -> tuple[Ranker, st
     context = Context(search, report)
     answer = suggestions.needed_answer(context)
     attributes = attributes_in_force(context, answer) if search.stage.uses_attributes else ()
-    return context.ranker(search.stage, attributes)[0], answer.notice
+    return rankers.fitted(context, search.stage, attributes).ranker, answer.notice
 
 
 def simulate(

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from core.attributes import prompt, vocabulary
 from core.attributes.attribute import Attribute
 from core.errors import BeholderError
-from core.vectors import mean, top, unit
+from core.workflows import descriptions
 from core.workflows.home import home, reading, writing
 from core.workflows.profiles import Profile
 from core.workflows.search import Context
@@ -106,19 +106,11 @@ def _answer(record: models.Suggestion) -> Answer:
 
 
 def _known(context: Context, profile: Profile) -> prompt.Known:
-    edits, space = profile.edits, context.space
-    _, (marked,) = context.marked(profile.fitted, context.models[:1])
-    images = unit(marked.raw) - space.centre
-    direction = mean(images[marked.relevant]) - mean(images[~marked.relevant])
-    leaning = vocabulary.leanings(direction, context.embed())
-    towards, away = (
-        [vocabulary.PHRASES[row] for row in top(side, LEANINGS, side > 0)]
-        for side in (leaning, -leaning)
-    )
+    edits, words = profile.edits, descriptions.in_words(context, LEANINGS)
     return prompt.Known(
         wanted=[edit.text for edit in edits if edit.weight and edit.positive],
         unwanted=[edit.text for edit in edits if edit.weight and not edit.positive],
         removed=[edit.text for edit in edits if not edit.weight],
-        marks_lean_towards=towards,
-        marks_lean_away_from=away,
+        marks_lean_towards=words.towards,
+        marks_lean_away_from=words.away,
     )

@@ -2,7 +2,6 @@
 
 const REFRESH_MS = 120;
 const RESEND_MS = 1500;
-const KEYS_HELP = "Click or Y relevant · N irrelevant · U unsure · 0 clear · arrows move · Space enlarges";
 
 // The page's grids, the one that gets the keys first.
 const grids = (window.beholderGrids ??= []);
@@ -64,6 +63,7 @@ class Grid {
   build(isNewView) {
     const { sections, pictures, target, nextLabel, imageActions } = this.data;
     const hadFocus = this.root.matches(":focus-within");
+    const { choices } = this;
     this.tiles = [];
     const tile = (image) => {
       const at = this.tiles.length;
@@ -71,7 +71,7 @@ class Grid {
       const mark = target && here((judgment) => this.toggle(judgment));
       const actions = imageActions.map((name) => [name, here(() => this.ask(name, image))]);
       const enlarge = here(() => this.enlarge());
-      this.tiles.push(tileElement(pictures[image], { mark, enlarge, actions }));
+      this.tiles.push(tileElement(pictures[image], { choices, mark, enlarge, actions }));
       return this.tiles[at];
     };
     const section = ({ title, images }) =>
@@ -85,13 +85,22 @@ class Grid {
     this.undoButton = button("Undo", "Z", () => this.undo());
     this.restButton = button("The rest are irrelevant", "A", () => this.markRest());
     this.nextButton = button(nextLabel, "Enter", () => this.ask("next"), "primary");
+    const isSifting = Boolean(target && nextLabel && !this.isReview);
+    this.root.classList.toggle("sifting", isSifting);
     this.buttons.replaceChildren(
       ...(target ? [this.undoButton] : []),
-      ...(target && nextLabel ? [this.restButton] : []),
+      ...(isSifting ? [this.restButton] : []),
       ...(nextLabel ? [this.nextButton] : []),
     );
-    const actionKeys = imageActions.map((name) => `${name[0]} ${name.toLowerCase()}`);
-    this.help.textContent = [KEYS_HELP, ...actionKeys].join(" · ");
+    this.help.textContent = [
+      ...Object.values(choices).map(({ keys, name }) => `${keys[0].toUpperCase()} ${name}`),
+      ...(this.isReview ? [] : ["0 Clear"]),
+      "Arrows Move",
+      "Space Enlarge",
+      ...imageActions.map((name) => `${name[0]} ${name}`),
+    ].join("  ·  ");
+    this.root.style.setProperty("--across", this.data.across);
+    if (this.data.reveal) requestAnimationFrame(() => this.root.scrollIntoView({ block: "nearest" }));
     this.help.hidden = !target;
     this.cursor = Math.min(this.cursor, Math.max(this.tiles.length - 1, 0));
     if (hadFocus) this.tiles[this.cursor]?.focus({ preventScroll: true });
@@ -126,6 +135,14 @@ class Grid {
     this.nextButton.ariaBusy = Boolean(this.asking);
   }
 
+  get isReview() {
+    return this.data.target?.origin === "review";
+  }
+
+  get choices() {
+    return this.isReview ? REVIEWS : JUDGMENTS;
+  }
+
   get image() {
     return this.tiles[this.cursor]?.dataset.image;
   }
@@ -158,21 +175,28 @@ class Grid {
   }
 
   // `changes` are [image, judgment] pairs.
-  commit(changes, milliseconds = null) {
+  commit(changes, about) {
     this.refusal = "";
-    const marks = changes.map(([image, judgment]) => ({ image, judgment, milliseconds }));
+    const marks = changes.map(([image, judgment]) => ({ image, judgment, ...about }));
     outbox.add(marks.map((mark) => ({ ...this.data.target, ...mark })));
     this.since = performance.now();
     this.paint();
   }
 
+  choose(choice) {
+    const listed = this.data.marks[this.image];
+    const flipped = listed === "relevant" ? "irrelevant" : "relevant";
+    this.mark([this.image], { keep: listed, flip: flipped }[choice] ?? choice);
+  }
+
   mark(images, judgment) {
-    const changed = images.filter((image) => this.markOf(image) !== judgment);
+    // In a review, giving the same mark again is what confirms it.
+    const changed = images.filter((image) => this.isReview || this.markOf(image) !== judgment);
     if (!this.data.target || !changed.length) return;
     const before = changed.map((image) => [image, this.markOf(image)]);
     this.undoable.push({ before, cursor: this.cursor });
     const spent = Math.min(Math.round((performance.now() - this.since) / changed.length), 2e9);
-    this.commit(changed.map((image) => [image, judgment]), spent);
+    this.commit(changed.map((image) => [image, judgment]), { milliseconds: spent });
   }
 
   // The second click of a double click must not take the mark back.
@@ -180,7 +204,7 @@ class Grid {
     const now = performance.now();
     const isRepeat = this.toggled?.[0] === this.image + judgment && now - this.toggled[1] < 350;
     this.toggled = [this.image + judgment, now];
-    if (!isRepeat) this.mark([this.image], this.markOf(this.image) === judgment ? null : judgment);
+    if (!isRepeat) this.choose(this.markOf(this.image) === judgment ? null : judgment);
   }
 
   markRest() {
@@ -191,7 +215,7 @@ class Grid {
   undo() {
     const last = this.undoable.pop();
     if (!last) return;
-    this.commit(last.before);
+    this.commit(last.before, this.isReview ? { origin: "page" } : {});
     this.move(last.cursor);
   }
 
@@ -202,7 +226,8 @@ class Grid {
     const actions = this.data.imageActions.map((action) =>
       button(action, action[0], () => (close(), this.ask(action, image))),
     );
-    this.dialog.replaceChildren(enlargement(this.data.pictures[image], { mark, actions, close }));
+    const options = { choices: this.choices, mark, actions, close };
+    this.dialog.replaceChildren(enlargement(this.data.pictures[image], options));
     if (!this.dialog.open) this.dialog.showModal();
     this.dialog.focus();
     this.paint();
@@ -256,8 +281,8 @@ class Grid {
   keyAction(key) {
     if (key === "Enter" && this.data.nextLabel) return () => this.ask("next");
     if (!this.tiles.length) return null;
-    const judgment = Object.keys(JUDGMENTS).find((name) => JUDGMENTS[name].keys.includes(key));
-    if (judgment) return () => (this.mark([this.image], judgment), this.move(this.cursor + 1));
+    const choice = Object.keys(this.choices).find((name) => this.choices[name].keys.includes(key));
+    if (choice) return () => (this.choose(choice), this.move(this.cursor + 1));
     const action = this.data.imageActions.find((name) => name[0].toLowerCase() === key);
     if (action) return () => (this.dialog.close(), this.ask(action, this.image));
     return {
@@ -266,7 +291,7 @@ class Grid {
       ArrowDown: () => this.moveRow(1),
       ArrowUp: () => this.moveRow(-1),
       " ": () => (this.dialog.open ? this.dialog.close() : this.enlarge()),
-      0: () => this.mark([this.image], null),
+      0: () => this.isReview || this.choose(null),
       a: () => this.restButton.isConnected && this.markRest(),
       z: () => this.undo(),
     }[key];

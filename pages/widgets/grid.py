@@ -51,9 +51,12 @@ def show(
     summary: str = "",
     next_label: str | None = None,
     image_actions: Sequence[str] = (),
+    across: int = 10,
+    reveal: bool = False,
 ) -> None:
     """Draws the grid, read-only without a `target`. While `view` is the same, so is its cursor.
 
+    A section with a title is a row of `across` images. With `reveal`, a new view is scrolled to.
     Marks go straight to the server; once they are committed, the grid reruns its fragment.
     """
     images = list(dict.fromkeys(image for section in sections for image in section.images))
@@ -66,10 +69,17 @@ def show(
         "summary": summary,
         "nextLabel": next_label,
         "imageActions": list(image_actions),
+        "across": across,
+        "reveal": reveal,
         "handled": st.session_state.get(f"{key} handled"),
     }
     component = st.components.v2.component("beholder_grid", **_sources())
     component(key=key, data=data, on_request_change=_nothing, on_saved_change=_nothing)
+
+
+def picture(image: str) -> None:
+    """One image on its own."""
+    st.html(f'<img class="beholder-picture" src="beholder/thumbnails/{image}" alt="The image">')
 
 
 def request(key: str, view: object) -> Request | None:

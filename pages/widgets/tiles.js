@@ -22,20 +22,26 @@ function signButton(sign, name, className, onclick) {
   return element("button", { ...properties, onclick }, sign);
 }
 
-function judgmentButtons(mark) {
-  return Object.entries(JUDGMENTS).map(([judgment, { sign, name }]) =>
-    signButton(sign, name, judgment, () => mark(judgment)),
+// What can be said of an image: one of the judgments or, in a review, to keep or flip its mark.
+const REVIEWS = {
+  keep: { sign: "Keep", name: "Keep", keys: ["k"] },
+  flip: { sign: "Flip", name: "Flip", keys: ["f"] },
+};
+
+function choiceButtons(choices, choose) {
+  return Object.entries(choices).map(([choice, { sign, name }]) =>
+    signButton(sign, name, choice, () => choose(choice)),
   );
 }
 
-function tileElement(picture, { mark, enlarge, actions }) {
+function tileElement(picture, { choices, mark, enlarge, actions }) {
   const photo = element("img", {
     src: `beholder/thumbnails/${picture.image}`,
     alt: picture.captions[0] ?? picture.file,
     draggable: false,
-    onclick: () => (mark ? mark("relevant") : enlarge()),
+    onclick: () => (mark && choices.relevant ? mark("relevant") : enlarge()),
   });
-  const controls = mark ? judgmentButtons(mark) : [];
+  const controls = mark ? choiceButtons(choices, mark) : [];
   const offered = [
     signButton("⤢", "Enlarge", "enlarge", enlarge),
     ...actions.map(([name, act]) => signButton(name, name, "action", act)),
@@ -68,7 +74,7 @@ function paintTile(tile, file, judgment, isWaiting) {
   tile.ariaLabel = `${file}: ${judgment ?? "not marked"}${isWaiting ? ", not saved yet" : ""}`;
 }
 
-function enlargement(picture, { mark, actions, close }) {
+function enlargement(picture, { choices, mark, actions, close }) {
   const thumbnail = `beholder/thumbnails/${picture.image}`;
   const photo = element("img", { src: `beholder/images/${picture.image}`, alt: picture.file });
   photo.style.backgroundImage = `url(${thumbnail})`;
@@ -86,7 +92,7 @@ function enlargement(picture, { mark, actions, close }) {
     element(
       "div",
       { className: "toolbar" },
-      mark && element("div", { className: "controls" }, ...judgmentButtons(mark)),
+      mark && element("div", { className: "controls" }, ...choiceButtons(choices, mark)),
       ...actions,
       button("Close", "Esc", close),
     ),

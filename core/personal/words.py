@@ -1,0 +1,48 @@
+"""What a user's marks say on their own, with no help from the query."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.embedding.space import Space
+from core.personal.posterior import fit
+from core.steering.evidence import Marked
+from core.steering.sae import SparseAutoencoder
+from core.vectors import Floats, Rows, top, unit
+
+DEVIATION = 6
+LEAST_IMAGES = 6
+"""A latent that fewer images use is about those images, not about a quality."""
+
+
+@dataclass(frozen=True, eq=False)
+class Latent:
+    number: int
+    correlation: float
+    rows: Rows
+    """The images that use it most."""
+
+
+def marked_direction(marked: Marked, space: Space) -> Floats:
+    """Logistic regression on the centred vectors. Stage 7's weights would echo the query."""
+    images = DEVIATION * (unit(marked.raw) - space.centre)
+    features = np.column_stack([images, np.full(len(images), 3.0)])
+    return fit(features, np.zeros(len(images)), marked.relevant.astype(float)).mode[:-1]
+
+
+def leaning_latents(
+    direction: Floats, space: Space, sae: SparseAutoencoder, count: int, images: int
+) -> list[Latent]:
+    """Those whose activation correlates most with the direction, then those against it."""
+    codes = sae.encode(space.raw(space.sample))
+    scores = space.vectors[space.sample] @ direction
+    spreads = codes.std(axis=0) * scores.std() * len(scores)
+    correlations = (scores - scores.mean()) @ codes / spreads.clip(1e-12)
+    is_common = np.count_nonzero(codes, axis=0) >= LEAST_IMAGES
+    return [
+        Latent(
+            int(n), float(correlations[n]), space.sample[top(codes[:, n], images, codes[:, n] > 0)]
+        )
+        for side in (correlations, -correlations)
+        for n in top(side, count, is_common & (side > 0))
+    ]

@@ -1,0 +1,52 @@
+"""A profile in words and in the sparse autoencoder's features."""
+
+from dataclasses import dataclass
+
+from core.attributes.vocabulary import nearest_names
+from core.personal import words
+from core.vectors import Floats
+from core.workflows import autoencoders
+from core.workflows.search import Context
+
+
+@dataclass(frozen=True)
+class Words:
+    """The strongest first."""
+
+    towards: list[str]
+    away: list[str]
+
+
+@dataclass(frozen=True)
+class Feature:
+    number: int
+    name: str
+    """The phrase nearest to its row of the decoder."""
+    correlation: float
+    images: list[str]
+
+
+def in_words(context: Context, count: int) -> Words:
+    if not context.own_profile.fitted:
+        return Words([], [])
+    direction = _direction(context)
+    return Words(*(nearest_names(side * direction, context.embed(), count) for side in (1, -1)))
+
+
+def features(context: Context, count: int, images: int) -> tuple[list[Feature], str]:
+    """Those that the marks lean towards and away from, and the autoencoder's name."""
+    sae = autoencoders.autoencoder(context.models[0], context.space, context.report)
+    return [
+        Feature(
+            latent.number,
+            "".join(nearest_names(sae.decoder[latent.number], context.embed(), 1)),
+            latent.correlation,
+            [context.index.images[row] for row in latent.rows],
+        )
+        for latent in words.leaning_latents(_direction(context), context.space, sae, count, images)
+    ], sae.name
+
+
+def _direction(context: Context) -> Floats:
+    _, (marked,) = context.marked(context.own_profile.fitted, context.models[:1])
+    return words.marked_direction(marked, context.space)

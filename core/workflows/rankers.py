@@ -1,0 +1,84 @@
+"""Building the ranker for a search."""
+
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.attributes.attribute import Attribute
+from core.attributes.vocabulary import PHRASES
+from core.embedding.models import Model
+from core.errors import BeholderError
+from core.personal.model import Examples, Personal
+from core.ranking.ranker import Ranker
+from core.steering.evidence import Evidence, Marked, Side
+from core.steering.stage import Stage
+from core.vectors import Floats, unit
+from core.workflows import autoencoders, embeddings
+from core.workflows.search import Context
+
+KEPT = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    ranker: Ranker
+    images: list[str]
+    """The marked images that it learns from, in its order."""
+    attributes: tuple[Attribute, ...]
+
+    @property
+    def model(self) -> Personal:
+        return self.ranker.model
+
+
+_recent: OrderedDict[object, Fitted] = OrderedDict()
+_lock = threading.Lock()
+
+
+def fitted(
+    context: Context, stage: Stage, attributes: tuple[Attribute, ...], uses_profile: bool = True
+) -> Fitted:
+    """The last few are kept, so that explaining a result does not fit its model again."""
+    own = context.profile.fitted if context.profile and uses_profile else {}
+    others = [each.fitted for each in context.group if uses_profile and stage is Stage.PERSONAL]
+    models, asked = context.models_for(stage), (context.search.query, context.example, attributes)
+    key = (context.index, models, stage, asked, *(tuple(each.items()) for each in (own, *others)))
+    with _lock:
+        found = _recent.pop(key, None)
+    if found is None:
+        images, marked = context.marked(own, models)
+        evidence = [
+            _evidence(context, stage, *each, attributes)
+            for each in zip(models, marked, strict=True)
+        ]
+        group = [Examples.of(context.marked(marks, models)[1]) for marks in others]
+        found = Fitted(Ranker(stage, evidence, group), images, attributes)
+    with _lock:
+        _recent[key] = found
+        if len(_recent) > KEPT:
+            _recent.popitem(last=False)
+    return found
+
+
+def _evidence(
+    context: Context, stage: Stage, model: Model, marked: Marked, attributes: tuple[Attribute, ...]
+) -> Evidence:
+    space, embed = context.index.spaces[model], context.embed(model)
+    vectors = embed([context.search.query, *(each.text for each in attributes)])
+    weights = np.array([each.weight for each in attributes], np.float32)
+    positive = np.array([each.positive for each in attributes], bool)
+    towards, away = (Side(vectors[1:][side], weights[side]) for side in (positive, ~positive))
+    query = _example_vector(context, context.example, model) if context.example else vectors[0]
+    needs_sae = stage is Stage.SAE_FEEDBACK
+    sae = autoencoders.autoencoder(model, space, context.report) if needs_sae else None
+    vocabulary = embed(PHRASES) if stage is Stage.PERSONAL else None
+    return Evidence(space, query, towards, away, marked, sae, vocabulary)
+
+
+def _example_vector(context: Context, image: str, model: Model) -> Floats:
+    found, (raw,) = embeddings.image_vectors([model], [image], context.report)
+    if not found:
+        raise BeholderError("This concept's example image is gone. Search it in other words.")
+    return unit(unit(raw[0]) - context.index.spaces[model].centre)

@@ -1,0 +1,87 @@
+"""What a concept means to its user, and how that changed."""
+
+import streamlit as st
+
+from core import names
+from core.attributes.attribute import Attribute
+from core.workflows import descriptions, history, profiles
+from core.workflows.search import Context
+from pages.widgets import grid
+from pages.widgets.text import plain
+
+PHRASES = 6
+FEATURES = 3
+IMAGES = 10
+NO_MARKS = "Mark some images on the Search page first."
+
+
+def in_words(context: Context) -> None:
+    profile, words = context.own_profile, descriptions.in_words(context, PHRASES)
+    if not profile.fitted:
+        st.info(NO_MARKS)
+        return
+    st.caption("From your marks alone, not the query. Click a phrase to make it an attribute.")
+    chosen = {(names.key(edit.text), edit.positive) for edit in profile.edits if edit.weight}
+    for positive, phrases in ((True, words.towards), (False, words.away)):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown("**Towards**" if positive else "**Away from**", width=140)
+            for phrase in phrases:
+                is_chosen = (phrase, positive) in chosen
+                attribute = Attribute(phrase, positive, 1, "Your marks lean this way.")
+                st.button(
+                    plain(phrase),
+                    icon=":material/check:" if is_chosen else ":material/add:",
+                    disabled=is_chosen,
+                    on_click=profiles.edit_attribute,
+                    args=(profile.user, profile.name, attribute),
+                )
+    features, sae = descriptions.features(context, FEATURES, IMAGES)
+    sections = []
+    for each in features:
+        side = "towards" if each.correlation > 0 else "away from"
+        note = f"{side}, r = {each.correlation:+.2f}\nlatent {each.number}"
+        sections.append(grid.Section(each.images, each.name, note))
+    grid.show(
+        "features",
+        profile.id,
+        sections,
+        collection_id=context.collection.id,
+        summary="Features that go with your marks, and the images that have most of each",
+    )
+    st.caption(plain(f"Each is named by its nearest phrase, which may not fit. SAE: {sae}."))
+
+
+def over_time(context: Context) -> None:
+    steps = history.steps(context)
+    if not steps:
+        st.info(NO_MARKS)
+        return
+    step = st.selectbox(
+        "What changed in",
+        steps,
+        format_func=lambda s: f"{s.session} · {s.started:%Y-%m-%d %H:%M}",
+        width=420,
+    )
+    move = history.move(context, step, IMAGES)
+    for title, before, after in (
+        ("Towards", move.before.towards, move.after.towards),
+        ("Away from", move.before.away, move.after.away),
+    ):
+        badges = [
+            *(
+                f":green-badge[new: {plain(p)}]" if p not in before else f":gray-badge[{plain(p)}]"
+                for p in after
+            ),
+            *(f":red-badge[gone: {plain(phrase)}]" for phrase in before if phrase not in after),
+        ]
+        st.markdown(f"**{title}** {' '.join(badges)}")
+    sections = [
+        grid.Section(
+            list(side),
+            title,
+            "places in the ranking",
+            {i: f"{a:,} → {b:,}" for i, (a, b) in side.items()},
+        )
+        for title, side in (("Rose most", move.rose), ("Fell most", move.fell))
+    ]
+    grid.show("moved", step.after, sections, collection_id=context.collection.id)

@@ -1,0 +1,96 @@
+"""Why this image?"""
+
+from typing import Any
+
+import streamlit as st
+
+from core.workflows import explanations
+from core.workflows.explanations import Explanation
+from core.workflows.search import Context, Search
+from pages.widgets import charts, grid
+
+WHY = "Why?"
+PREVIEW = "Preview without"
+MARKS = 6
+
+
+def explain_if_asked(search: Search, request: grid.Request | None) -> None:
+    """For a grid that has `WHY` among its image actions. The dialog stays until it is dismissed."""
+    if request and request.action == WHY:
+        st.session_state.why = {"search": search, "image": request.image}
+    if (asked := st.session_state.get("why")) and asked["search"] == search:
+        _dialog(search, asked)
+
+
+def _dismiss() -> None:
+    st.session_state.pop("why", None)
+
+
+@st.dialog("Why this image?", width="large", on_dismiss=_dismiss)
+def _dialog(search: Search, asked: dict[str, Any]) -> None:
+    context, image = Context(search), asked["image"]
+    why = explanations.explain(context, image)
+    picture, parts = st.columns([1, 3], gap="medium")
+    with picture:
+        grid.picture(image)
+        st.metric("Stage 7's probability", f"{why.probability:.0%}")
+    with parts:
+        charts.parts_of_a_score(why.parts)
+    if why.warning:
+        st.warning(why.warning, icon=":material/warning:")
+    if not why.influences and "sides" not in asked:
+        st.caption("Once you have marked some images, those that matter most will show here.")
+        return
+
+    # Listed once, so that a mark stays in place when it is changed.
+    up, down = asked.setdefault("sides", [_strongest(why, side) for side in (1, -1)])
+    sizes = {each: f"{why.influences.get(each, 0):+.2f}" for each in up + down}
+    sizes |= {
+        each: f"⚠ {sizes.get(each)}" for each in (why.fragility.images if why.fragility else ())
+    }
+    if request := grid.request("influences", image):
+        asked["left_out"] = request.image
+    grid.show(
+        "influences",
+        image,
+        [
+            grid.Section(up, "Pushed it up", "in log-odds", sizes),
+            grid.Section(down, "Pushed it down", "", sizes),
+        ],
+        context.own_profile.marks,
+        grid.Target(context.own_profile.uid),
+        context.collection.id,
+        summary="Your marks that move it most. You can change them here.",
+        image_actions=[PREVIEW],
+        across=MARKS + 1,
+    )
+    if left_out := asked.get("left_out"):
+        _preview(context, image, left_out)
+
+
+def _strongest(why: Explanation, side: int) -> list[str]:
+    return [image for image, size in why.influences.items() if size * side > 0][:MARKS]
+
+
+def _preview(context: Context, image: str, left_out: str) -> None:
+    preview = explanations.preview(context, image, left_out, MARKS)
+    moves = {
+        each: f"{'▲' if by > 0 else '▼'} {abs(by)}" if by else "="
+        for each, by in preview.moves.items()
+    }
+    grid.show(
+        "preview",
+        left_out,
+        [
+            grid.Section(
+                [left_out, *moves],
+                "The next results",
+                "and places moved",
+                {left_out: "left out"} | moves,
+            )
+        ],
+        collection_id=context.collection.id,
+        summary=f"Without that mark, this image's probability would be {preview.probability:.0%}.",
+        across=MARKS + 1,
+        reveal=True,
+    )

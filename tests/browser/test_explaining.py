@@ -1,0 +1,60 @@
+import pytest
+from playwright.sync_api import expect
+
+from core.workflows import profiles
+from tests.conftest import GUILTY, face
+
+
+@pytest.fixture
+def slip(faces, mark, tagged):
+    slip = min(tagged["glasses"])
+    mark({face(n): face(n) in tagged["glasses"] for n in range(1, 61)} | {slip: "no"})
+    return slip
+
+
+def test_a_result_is_explained_and_a_mark_previewed_and_changed_there(slip, page, app):
+    page.goto(app.url)
+    page.click(GUILTY)
+    expect(page.tiles).to_have_count(24)
+    files = page.files()
+    page.tiles.first.press("w")
+    page.sees("Pushed it up")
+    dialog = page.get_by_role("dialog")
+    strongest = dialog.locator(".tile").first
+    expect(strongest.locator(".label")).to_contain_text("+0.")
+    strongest.press("p")
+    page.sees("Without that mark")
+    strongest.press("u")
+    expect(strongest.locator(".label")).to_have_text("+0.00")
+    assert profiles.require("ann", GUILTY).counts["unsure"] == 1
+    page.keyboard.press("Escape")
+    expect(dialog).to_have_count(0)
+    assert page.files() == files
+
+
+@pytest.mark.parametrize(("key", "outcome", "relevant"), [("k", "kept", 0), ("f", "flipped", 1)])
+def test_a_doubtful_mark_is_settled_with_a_key_and_not_raised_again(
+    slip, page, app, key, outcome, relevant
+):
+    before = profiles.require("ann", GUILTY).counts["relevant"]
+    page.goto(f"{app.url}/concepts")
+    page.click("Doubtful marks", "tab")
+    page.sees("reviewed")
+    assert page.files()[0] == slip
+    page.tiles.first.press(key)
+    expect(page.tiles.first.locator(".label")).to_have_text(outcome)
+    assert profiles.require("ann", GUILTY).counts["relevant"] == before + relevant
+    page.click("Look again")
+    expect(page.get_by_label(slip)).to_have_count(0)
+
+
+def test_a_phrase_becomes_an_attribute_and_history_is_shown(slip, page, app):
+    page.goto(f"{app.url}/concepts")
+    page.click("In words", "tab")
+    page.sees("Features that go with your marks")
+    page.click("wearing eyeglasses")
+    expect(page.get_by_role("button", name="wearing eyeglasses")).to_be_disabled()
+    assert [edit.text for edit in profiles.require("ann", GUILTY).edits] == ["wearing eyeglasses"]
+    page.click("Over time", "tab")
+    page.sees("new: wearing eyeglasses")
+    page.sees("Rose most")
