@@ -188,7 +188,9 @@ def test_a_bad_tag_table_leaves_no_collection(lay_out, beholder):
     folder = lay_out({"a.jpg": 1, "mine.csv": "file;hat\nb.jpg;yes"})
     assert "none of" in beholder.error("add", "set", folder, "--tags", folder / "mine.csv")
     assert not collections.every()
-    lay_out({"mine.csv": "File;Hat;Age;Breed\na.jpg;yes;3,5;pug"})
+    lay_out({"mine.csv": "file,hat\na.jpg,1\na.jpg,ye"})
+    assert "line 3" in beholder.error("add", "set", folder, "--tags", folder / "mine.csv")
+    lay_out({"mine.csv": "File;Hat;Age;Breed\na.jpg;yes;3,5;pug\na.jpg;N/A;;PUG"})
     beholder("add", "set", folder, "--tags", folder / "mine.csv")
     assert described("set")["a.jpg"].tags == ("Hat", "pug")
 

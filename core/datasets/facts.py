@@ -19,6 +19,7 @@ PUBLISHED = (
     ("tags.csv",),
 )
 CAPTION = ("caption", "captions", "comment", "description")
+UNKNOWN = ("", "?", "-", "na", "n/a", "#n/a", "nan", "null", "unknown")
 CLASS = ("tag", "tags", "label", "class", "category", "breed")
 
 
@@ -66,7 +67,11 @@ def add_table(path: Path, files: Files, facts: FactsByFile) -> None:
         raise BeholderError(f"{path.name} names none of the collection's images.")
     for column, heading in enumerate(table.headings):
         if heading and column != file:
-            filled = [(line, found, cells[column]) for line, found, cells in rows if cells[column]]
+            filled = [
+                (line, found, cells[column])
+                for line, found, cells in rows
+                if cells[column].lower() not in UNKNOWN
+            ]
             _add_column(table, heading, filled, facts)
 
 
@@ -81,13 +86,15 @@ def _add_column(
     elif not odd:
         for _, path, cell in cells:
             facts[path].tags[heading] = bool(truths[cell])
-    elif all(re.fullmatch(r"[-+]?[\d.,]+", cell) for cell in truths):
+    elif all(re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?", cell) for cell in truths):
         return  # A measurement, which is no tag.
-    elif len(odd) < len(cells) / 10:
+    elif len(odd) <= len(cells) / 2:
         raise table.fault(odd[0][0], f'"{odd[0][1]}" under {heading} is neither yes nor no.')
     else:
+        prefix = "" if names.key(heading) in CLASS else f"{heading}: "
+        spelling: dict[str, str] = {}
         for _, path, cell in cells:
-            facts[path].tags[cell if names.key(heading) in CLASS else f"{heading}: {cell}"] = True
+            facts[path].tags[prefix + spelling.setdefault(names.key(cell), cell)] = True
 
 
 def _table(path: Path) -> Table:

@@ -36,5 +36,7 @@ def _judgment(cell: str) -> Judgment:
     if (relevant := truth(cell)) is not None:
         return Judgment.RELEVANT if relevant else Judgment.IRRELEVANT
     if names.key(cell) not in SPELLINGS:
-        raise BeholderError(f'"{cell}" is not a mark. Use relevant, irrelevant or unsure.')
+        raise BeholderError(
+            f'"{names.key(cell)}" is not a mark. Use relevant, irrelevant or unsure.'
+        )
     return SPELLINGS[names.key(cell)]

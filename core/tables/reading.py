@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import re
+import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,8 +23,8 @@ Line: TypeAlias = tuple[int, list[str]]
 FILE: Headings = ("file", "path", "file name", "filename", "file path", "image", "image id", "name")
 HEADER_WITHIN = 50
 TRUTHS = {
-    **dict.fromkeys(["1", "+1", "yes", "y", "true", "t", "x"], True),
-    **dict.fromkeys(["0", "-1", "−1", "no", "n", "false", "f"], False),
+    **dict.fromkeys(["1", "+1", "yes", "y", "true", "x"], True),
+    **dict.fromkeys(["0", "-1", "−1", "no", "n", "false"], False),
 }
 
 
@@ -64,7 +65,9 @@ def read_text(path: Path) -> str:
 
 
 def truth(cell: str) -> bool | None:
-    return TRUTHS.get(re.sub(r"(?<=\d)[.,]0+$", "", cell.lower()))
+    return TRUTHS.get(
+        re.sub(r"(?<=\d)([.,]0+)?(e\+00)?$", "", unicodedata.normalize("NFKC", cell).lower())
+    )
 
 
 def _bytes(path: Path) -> bytes:

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.app_server import App
+from benchmarks.app_server import App
 from tests.conftest import GUILTY
 
 PATIENCE = 120_000

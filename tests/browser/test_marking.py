@@ -3,7 +3,7 @@ import sqlite3
 import pytest
 from playwright.sync_api import expect
 
-from tests.app_server import App
+from benchmarks.app_server import App
 from tests.llm_server import reply, serving
 
 pytestmark = pytest.mark.usefixtures("faces")

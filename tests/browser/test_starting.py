@@ -10,7 +10,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.app_server import App
+from benchmarks.app_server import App
 
 ROOT = Path(__file__).parents[2]
 
