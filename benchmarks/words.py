@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.datasets import concepts
-from core.attributes.vocabulary import nearest_names
+from core.attributes.vocabulary import Namer
 from core.embedding.models import Model
 from core.personal.words import marked_direction
 from core.ranking.simulation import Protocol, taught
@@ -53,7 +53,7 @@ if __name__ == "__main__":
         for ranker, _ in taught(nameless.ranker(), concept.truth, everything, protocol):
             (evidence,) = ranker.evidence
             direction = marked_direction(evidence.marked, evidence.space)
-            phrases = nearest_names(direction, partial(text_vectors, Model.CLIP), 5)
+            phrases = Namer(evidence.space, partial(text_vectors, Model.CLIP)).nearest(direction, 5)
             fits.append(any(word in phrase for word in FITTING[tag] for phrase in phrases))
         print(f"{'fits' if fits[-1] else 'MISS'}  {tag}: {'; '.join(phrases)}")
     for marks, count in zip(MARKS, np.reshape(fits, (-1, len(MARKS))).sum(axis=0), strict=True):

@@ -54,11 +54,17 @@ def offline_attributes(query: str, space: Space, embed: EmbedTexts) -> tuple[Att
     return (*found, attribute(typical, False, 1, "Fits most of these images, so tells none apart."))
 
 
-def nearest_names(direction: Floats, embed: EmbedTexts, count: int) -> list[str]:
-    """The phrases with the greatest cosine to a direction among the images.
+class Namer:
+    """Puts directions among a collection's images into words."""
 
-    What all phrases share is taken out, or those that are merely like a caption would lead.
-    """
-    phrases = embed(NAMES)
-    cosines = unit(phrases - phrases.mean(axis=0)) @ unit(direction)
-    return [NAMES[at] for at in top(cosines, count, cosines > 0)]
+    def __init__(self, space: Space, embed: EmbedTexts) -> None:
+        phrases = embed(NAMES)
+        # What all phrases share is taken out, or those that are merely like a caption would lead.
+        self._phrases = unit(phrases - phrases.mean(axis=0))
+        presence = np.quantile(self._phrases @ space.vectors[space.sample].T, 0.995, axis=1)
+        self._is_present = presence >= np.median(presence)
+
+    def nearest(self, direction: Floats, count: int) -> list[str]:
+        """By cosine, from the half of the phrases that best fit some of the images."""
+        cosines = self._phrases @ unit(direction)
+        return [NAMES[at] for at in top(cosines, count, self._is_present & (cosines > 0))]

@@ -10,7 +10,7 @@ from core.steering.evidence import Marked
 from core.steering.sae import SparseAutoencoder
 from core.vectors import Floats, Rows, top, unit
 
-DEVIATION = 6
+DEVIATION = 3
 LEAST_IMAGES = 6
 """A latent that fewer images use is about those images, not about a quality."""
 

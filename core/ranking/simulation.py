@@ -41,13 +41,13 @@ def taught(
     ranker: Ranker, answers: Flags, showable: Flags, protocol: Protocol
 ) -> Iterator[tuple[Ranker, Flags]]:
     """At each checkpoint, the ranker and which images it has marks for."""
-    is_marked = np.zeros(len(answers), bool)
+    rows, is_marked = np.empty(0, np.intp), np.zeros(len(answers), bool)
     for checkpoint in protocol.checkpoints:
-        while (wanted := min(ROUND, checkpoint - is_marked.sum())) and (
-            showable & ~is_marked
-        ).any():
-            is_marked[ranker.choose(protocol.mode, int(wanted), showable & ~is_marked)] = True
-            rows = np.flatnonzero(is_marked)
+        while len(rows) < checkpoint and (left := showable & ~is_marked).any():
+            rows = np.r_[
+                rows, ranker.choose(protocol.mode, min(ROUND, checkpoint - len(rows)), left)
+            ]
+            is_marked[rows] = True
             ranker = ranker.given(
                 [Marked(e.space.raw(rows), answers[rows]) for e in ranker.evidence]
             )

@@ -25,7 +25,7 @@ class Strengths:
     """Stage 6's K."""
     latents: int = 512
     """How many entries of Δz are kept."""
-    scale: float = 0.28
+    scale: float = 0.21
     marked_scale: float = 2.0
     """What `scale` grows to as marks take the place of guesses."""
     pull: float = 1.8

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from core.attributes.vocabulary import nearest_names
+from core.attributes.vocabulary import Namer
 from core.personal import words
 from core.vectors import Floats
 from core.workflows import autoencoders
@@ -29,17 +29,18 @@ class Feature:
 def in_words(context: Context, count: int) -> Words:
     if not context.own_profile.fitted:
         return Words([], [])
-    direction = _direction(context)
-    return Words(*(nearest_names(side * direction, context.embed(), count) for side in (1, -1)))
+    namer, direction = Namer(context.space, context.embed()), _direction(context)
+    return Words(namer.nearest(direction, count), namer.nearest(-direction, count))
 
 
 def features(context: Context, count: int, images: int) -> tuple[list[Feature], str]:
     """Those that the marks lean towards and away from, and the autoencoder's name."""
     sae = autoencoders.autoencoder(context.models[0], context.space, context.report)
+    namer = Namer(context.space, context.embed())
     return [
         Feature(
             latent.number,
-            "".join(nearest_names(sae.decoder[latent.number], context.embed(), 1)),
+            "".join(namer.nearest(sae.decoder[latent.number], 1)),
             latent.correlation,
             [context.index.images[row] for row in latent.rows],
         )
