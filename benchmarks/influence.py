@@ -62,8 +62,10 @@ def compare_solvers(concept: Concept, marks: int) -> None:
     posterior, gradients = model.posterior, model.prior.features(images)
     exact = [influence.upweighting(posterior, posterior.solve(each)) for each in gradients]
     ways: dict[str, Callable[[Posterior, Floats], Floats]] = {
-        "exact, with H from the fit": Posterior.solve,
-        "exact, forming H anew": lambda fitted, gradient: replace(fitted).solve(gradient),
+        "exact, with the inverse kept": Posterior.solve,
+        "exact, forming H anew": lambda fitted, gradient: replace(fitted).solve(
+            gradient, once=True
+        ),
         "conjugate gradients": solvers.conjugate_gradients,
         "stochastic recursion": solvers.stochastic,
     }

@@ -23,6 +23,16 @@ def history(db: Db, profile_id: int, until: int | None = None) -> Sequence[Recor
     return db.connection().execute(chosen.order_by(Mark.id)).all()
 
 
+def on_images(db: Db, profile_ids: set[int], images: set[str]) -> Sequence[Record]:
+    """The profiles' rows, oldest first: those on these images, and perhaps others."""
+    chosen = select(Mark.id, Mark.profile_id, Mark.image, Mark.judgment).where(
+        Mark.profile_id.in_(profile_ids)
+    )
+    if len(images) < 1000:
+        chosen = chosen.where(Mark.image.in_(images))
+    return db.connection().execute(chosen.order_by(Mark.id)).all()
+
+
 def is_stored(db: Db, event: str) -> bool:
     return bool(db.scalar(select(exists().where(Mark.event == event))))
 

@@ -46,23 +46,16 @@ def profiles_named(db: Db, concept_key: str) -> Sequence[int]:
     return db.scalars(_named(concept_key)).all()
 
 
-def rounds(
-    db: Db, session_ids: Iterable[int], profile_id: int | None, kinds: Iterable[str]
-) -> Sequence[Round]:
-    chosen = select(Round).where(Round.session_id.in_(session_ids), Round.kind.in_(list(kinds)))
-    if profile_id is not None:
-        chosen = chosen.where(Round.profile_id == profile_id)
-    return db.scalars(chosen.order_by(Round.id)).all()
+def rounds(db: Db, session_ids: Iterable[int]) -> Sequence[Round]:
+    return db.scalars(
+        select(Round).where(Round.session_id.in_(session_ids)).order_by(Round.id)
+    ).all()
 
 
-def last_round(db: Db, session_id: int, kinds: Iterable[str]) -> Round | None:
-    chosen = select(Round).where(Round.session_id == session_id, Round.kind.in_(kinds))
-    return db.scalar(chosen.order_by(Round.id.desc()).limit(1))
-
-
-def last_round_of_profile(db: Db, profile_id: int, collection_id: int, kind: str) -> Round | None:
-    chosen = select(Round).filter_by(profile_id=profile_id, collection_id=collection_id, kind=kind)
-    return db.scalar(chosen.order_by(Round.id.desc()).limit(1))
+def last_rounds(db: Db, kinds: Iterable[str], most: int, **ids: int) -> Sequence[Round]:
+    """The newest first, of those whose columns have these `ids`."""
+    chosen = select(Round).filter_by(**ids).where(Round.kind.in_(list(kinds)))
+    return db.scalars(chosen.order_by(Round.id.desc()).limit(most)).all()
 
 
 def last_suggestion(db: Db, profile_id: int, query: str) -> Suggestion | None:

@@ -17,7 +17,7 @@ from pages.widgets.text import plain
 
 KINDS = (Kind.FIND, Kind.TEACH, Kind.BLIND)
 MORE_LIKE_THIS = "More like this"
-EARLIER_ROUNDS = 8
+ROUNDS_IN_VIEW = 10
 
 
 def settings(user: str, restored: Round | None) -> Search:
@@ -141,13 +141,11 @@ def steering_line(context: Context, shown: Round) -> None:
 
 
 def earlier_rounds(shown: Round) -> None:
-    judged = [
-        r for r in rounds.of_sessions([shown.session_id], shown.profile_id, KINDS) if r.is_scored
-    ]
+    where = {"session_id": shown.session_id, "profile_id": shown.profile_id}
     badges = [
         f":{'violet' if each.kind is Kind.BLIND else 'gray'}-badge[{each.headline}]"
-        for each in judged[-EARLIER_ROUNDS:]
-        if each.id != shown.id
+        for each in reversed(rounds.latest((Kind.FIND, Kind.BLIND), ROUNDS_IN_VIEW, **where))
+        if each.is_scored and each.id != shown.id
     ]
     if badges:
         st.markdown("P@10 in earlier rounds: " + " ".join(badges), width="content")

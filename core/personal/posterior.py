@@ -1,7 +1,7 @@
 """Bayesian logistic regression: P(relevant) = σ(offset + features · u), with u ~ N(0, I)."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -39,12 +39,13 @@ class Posterior:
         misfit = np.logaddexp(0, self.log_odds) - self.targets * self.log_odds
         return float(misfit.sum() + self.mode @ self.mode / 2)
 
-    def solve(self, vectors: Floats) -> Floats:
-        """H⁻¹ · vectors, exactly. With few marks, Woodbury's identity makes it a small system."""
+    def solve(self, vectors: Floats, once: bool = False) -> Floats:
+        """H⁻¹ · vectors, exactly. Unless it is needed only `once`, the inverse is kept."""
         weighted, system = self._system
+        divide = partial(np.linalg.solve, system) if once else partial(np.matmul, self._inverse)
         if len(system) == len(self.mode):
-            return np.linalg.solve(system, vectors)
-        return vectors - weighted.T @ np.linalg.solve(system, weighted @ vectors)
+            return divide(vectors)
+        return vectors - weighted.T @ divide(weighted @ vectors)
 
     @cached_property
     def variances(self) -> Floats:
@@ -52,7 +53,12 @@ class Posterior:
         return (self.features * self.solve(self.features.T).T).sum(axis=1)
 
     @cached_property
+    def _inverse(self) -> Floats:
+        return np.linalg.inv(self._system[1])
+
+    @cached_property
     def _system(self) -> tuple[Floats, Floats]:
+        """H or, with fewer marks than features, the smaller matrix of Woodbury's identity."""
         weighted = self.features * np.sqrt(self.curvatures)[:, None]
         is_wide = len(weighted) < len(self.mode)
         gram = weighted @ weighted.T if is_wide else weighted.T @ weighted
@@ -67,7 +73,7 @@ def fit(
     now = Posterior(features, offsets, targets, mode)
     for _ in range(100):
         downhill = features.T @ (targets - now.probabilities) - now.mode
-        step = now.solve(downhill)
+        step = now.solve(downhill, once=True)
         if step @ downhill < 1e-9:
             break
         while (moved := Posterior(features, offsets, targets, now.mode + step)).loss > now.loss:

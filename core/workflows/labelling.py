@@ -88,8 +88,9 @@ class Labelling:
         return rounds.record(self.context, Kind.AUDIT, [sample])
 
     def unfinished_audit(self) -> Round | None:
-        last = rounds.last_audit(self.profile.id, self.context.collection.id)
-        return last if last and not self.profile.marks.keys() >= set(last.pool) else None
+        where = {"profile_id": self.profile.id, "collection_id": self.context.collection.id}
+        last = rounds.latest([Kind.AUDIT], 1, **where)
+        return next((each for each in last if set(each.pool) - self.profile.marks.keys()), None)
 
     @cached_property
     def audited(self) -> dict[str, bool]:

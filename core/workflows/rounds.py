@@ -158,18 +158,16 @@ def find(round_id: int) -> Round | None:
         return _rounds(db, [row])[0] if row else None
 
 
-def latest(session_id: int, kinds: Iterable[Kind]) -> Round | None:
+def latest(kinds: Iterable[Kind], most: int, **ids: int) -> list[Round]:
+    """The newest first, of one `session_id`, `profile_id` or `collection_id`."""
     with reading() as db:
-        row = queries.last_round(db, session_id, kinds)
-        return _rounds(db, [row])[0] if row else None
+        return _rounds(db, queries.last_rounds(db, kinds, most, **ids))
 
 
-def of_sessions(
-    session_ids: Iterable[int], profile_id: int | None = None, kinds: Iterable[Kind] = Kind
-) -> list[Round]:
+def of_sessions(session_ids: Iterable[int]) -> list[Round]:
     """The oldest first."""
     with reading() as db:
-        return _rounds(db, queries.rounds(db, session_ids, profile_id, kinds))
+        return _rounds(db, queries.rounds(db, session_ids))
 
 
 def about(concept: str | None, shown: list[Round]) -> list[Round]:
@@ -181,17 +179,11 @@ def about(concept: str | None, shown: list[Round]) -> list[Round]:
     return [each for each in shown if each.profile_id in named]
 
 
-def last_audit(profile_id: int, collection_id: int) -> Round | None:
-    with reading() as db:
-        row = queries.last_round_of_profile(db, profile_id, collection_id, Kind.AUDIT)
-        return _rounds(db, [row])[0] if row else None
-
-
 def _rounds(db: Db, rows: Sequence[models.Round]) -> list[Round]:
     history: dict[tuple[int, str], list[Any]] = defaultdict(list)
-    for profile_id in {row.profile_id for row in rows}:
-        for mark in marks.history(db, profile_id):
-            history[profile_id, mark.image].append(mark)
+    shown = {image for row in rows for ranking in row.rankings for image in ranking.images}
+    for mark in marks.on_images(db, {row.profile_id for row in rows}, shown):
+        history[mark.profile_id, mark.image].append(mark)
 
     def scoring_marks(row: models.Round) -> dict[str, Judgment]:
         point = row.session.closing_point

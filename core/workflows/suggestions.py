@@ -4,9 +4,11 @@ import hashlib
 import threading
 from concurrent.futures import Future
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from core.attributes import prompt, vocabulary
 from core.attributes.attribute import Attribute
+from core.embedding.space import Space
 from core.errors import BeholderError
 from core.workflows import descriptions
 from core.workflows.home import home, reading, writing
@@ -17,6 +19,8 @@ from db import profiles as queries
 
 LEANINGS = 6
 NO_KEY = "No GROQ_API_KEY is set."
+
+_offline: WeakKeyDictionary[Space, dict[str, tuple[Attribute, ...]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,10 @@ class Answer:
 def suggested(context: Context, answer: Answer) -> tuple[Attribute, ...]:
     if answer.attributes or context.example:
         return answer.attributes
-    return vocabulary.offline_attributes(context.search.query, context.space, context.embed())
+    query, known = context.search.query, _offline.setdefault(context.space, {})
+    if query not in known:
+        known[query] = vocabulary.offline_attributes(query, context.space, context.embed())
+    return known[query]
 
 
 def needed_answer(context: Context) -> Answer:

@@ -1,4 +1,4 @@
-"""The charts."""
+"""Charts of how well the stages do."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple
@@ -10,7 +10,6 @@ import streamlit as st
 from core.ranking.simulation import Point
 from core.steering.stage import Stage
 from core.workflows import metrics
-from core.workflows.explanations import Part
 from core.workflows.metrics import MEASURES, Mean, Measure, Score
 
 COLOURS = ("#8a8f9c", "#3b82f6", "#14a38b", "#e08a1e", "#d9534f", "#b25fd1", "#5b47d6")
@@ -68,25 +67,6 @@ def learning_curves(curves: Mapping[Stage, Sequence[Point]]) -> None:
         )
     )
     st.altair_chart(lines, height=480)
-
-
-def parts_of_a_score(parts: Sequence[Part]) -> None:
-    rows = [(f"{part.kind}: {part.text}", part.log_odds) for part in parts]
-    table = pd.DataFrame(rows, columns=["Part", "Size"])
-    chart = alt.Chart(table).encode(
-        x=alt.X("Size:Q", title="What the log-odds are made of"),
-        y=alt.Y("Part:N", title=None, sort=None).axis(labelLimit=320, labelOverlap=False),
-    )
-    bars = chart.mark_bar().encode(
-        color=alt.when(alt.datum.Size > 0)
-        .then(alt.value("#15803d"))
-        .otherwise(alt.value("#c2312b"))
-    )
-    sizes = chart.transform_calculate(End="max(datum.Size, 0)").mark_text(
-        align="left", dx=4, color="gray"
-    )
-    sizes = sizes.encode(x="End:Q", text=alt.Text("Size:Q", format="+.2f"))
-    st.altair_chart(bars + sizes, height=70 + 18 * len(rows))
 
 
 def _chart(means: Mapping[tuple[int, str], Mean], measure: Measure, axis: str) -> alt.Chart:

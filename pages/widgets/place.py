@@ -85,7 +85,8 @@ def restore(user: str, kinds: Sequence[Kind]) -> Round | None:
     else:
         asked, session = st.query_params.get("round", ""), sessions.current(user)
         found = rounds.find(int(asked)) if asked.isdecimal() and len(asked) < 10 else None
-        found = found or (rounds.latest(session.id, kinds) if session else None)
+        if session and not found:
+            found = next(iter(rounds.latest(kinds, 1, session_id=session.id)), None)
         if found and found.user == user and "concept" not in state:
             go_to(found.concept, found.query, found.collection)
     return found if found and found.user == user and found.kind in kinds else None

@@ -5,9 +5,9 @@ from typing import Any
 import streamlit as st
 
 from core.workflows import explanations
-from core.workflows.explanations import Explanation
+from core.workflows.explanations import Explanation, Part
 from core.workflows.search import Context, Search
-from pages.widgets import charts, grid
+from pages.widgets import grid
 
 WHY = "Why?"
 PREVIEW = "Preview without"
@@ -35,7 +35,7 @@ def _dialog(search: Search, asked: dict[str, Any]) -> None:
         grid.picture(image)
         st.metric("Stage 7's probability", f"{why.probability:.0%}")
     with parts:
-        charts.parts_of_a_score(why.parts)
+        _chart(why.parts)
     if why.warning:
         st.warning(why.warning, icon=":material/warning:")
     if not why.influences and "sides" not in asked:
@@ -66,6 +66,33 @@ def _dialog(search: Search, asked: dict[str, Any]) -> None:
     )
     if left_out := asked.get("left_out"):
         _preview(context, image, left_out)
+
+
+def _chart(parts: list[Part]) -> None:
+    # As plain Vega-Lite, since Altair's checks would take a third of the dialog's time.
+    rows = [{"Part": f"{part.kind}: {part.text}", "Size": part.log_odds} for part in parts]
+    colour = {"condition": {"test": "datum.Size > 0", "value": "#15803d"}, "value": "#c2312b"}
+    names = {"labelLimit": 320, "labelOverlap": False, "title": None}
+    sizes = {"type": "text", "align": "left", "dx": 4, "color": "gray"}
+    chart = {
+        "transform": [{"calculate": "max(datum.Size, 0)", "as": "End"}],
+        "encoding": {
+            "x": {
+                "field": "Size",
+                "type": "quantitative",
+                "title": "What its log-odds are made of",
+            },
+            "y": {"field": "Part", "sort": None, "axis": names},
+        },
+        "layer": [
+            {"mark": "bar", "encoding": {"color": colour}},
+            {
+                "mark": sizes,
+                "encoding": {"x": {"field": "End"}, "text": {"field": "Size", "format": "+.2f"}},
+            },
+        ],
+    }
+    st.vega_lite_chart(rows, chart, height=70 + 18 * len(rows))
 
 
 def _strongest(why: Explanation, side: int) -> list[str]:
