@@ -23,5 +23,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -e ".[siglip2,bench,dev]"
+	$(BIN)/pip install -e ".[siglip2,oidc,bench,dev]"
 	touch $@ .venv/.app

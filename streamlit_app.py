@@ -1,5 +1,6 @@
 """The app: its pages, and what runs beside them."""
 
+import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -8,47 +9,70 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
+from core.errors import BeholderError
 from core.workflows import collections, embeddings, jobs
+from core.workflows.studies import lifecycle
+from pages.server import access
 from pages.server.hosts import OwnHostsOnly
 from pages.server.routes import ROUTES
+from pages.server.uploads import UploadsNeedAPass
+from pages.widgets import entry
 from pages.widgets.errors import show_error
 
 WIDGETS = Path(__file__).parent / "pages" / "widgets"
-PAGES = {
+EVERYONES = {
     "search": "search",
     "compare": "view_week",
     "concepts": "lightbulb",
     "sessions": "history",
-    "simulate": "monitoring",
-    "collections": "photo_library",
 }
+OWNERS = {"studies": "science", "simulate": "monitoring", "collections": "photo_library"}
 
 
 def navigate() -> None:
     st.set_page_config(page_title="Beholder", page_icon=WIDGETS / "eye.svg", layout="wide")
     st.logo(WIDGETS / "logo.svg", size="large")
     st.html(WIDGETS / "app.css")
+    visitor = entry.visitor()
+    if "take_part" in st.query_params or visitor is None:
+        only = "take_part" if "take_part" in st.query_params else "sign_in"
+        st.navigation([st.Page(f"pages/{only}.py", title="Beholder")], position="hidden").run()
+        return
+    icons = (
+        EVERYONES
+        | (OWNERS if visitor.is_owner else {})
+        | ({"people": "key"} if access.is_guarded() else {})
+    )
     pages = [
         st.Page(f"pages/{name}.py", title=name.title(), icon=f":material/{icon}:")
-        for name, icon in PAGES.items()
+        for name, icon in icons.items()
     ]
     page = st.navigation(pages, position="top")
-    if page.title in ("Search", "Compare") and not any(c.images for c in collections.every()):
+    needs_images = page.title in ("Search", "Compare") and not any(
+        c.images for c in collections.every()
+    )
+    if visitor.is_owner and needs_images:
         st.switch_page("pages/collections.py")
     page.run()
 
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
+    lifecycle.end_previews()
     jobs.resume()
     threading.Thread(target=embeddings.warm_up, daemon=True).start()
     yield
 
 
+try:
+    access.require_a_lock(st.get_option("server.address"))
+except BeholderError as refusal:
+    sys.exit(str(refusal))
+
 app = st.App(
     navigate,
     lifespan=lifespan,
     routes=ROUTES,
-    middleware=[Middleware(OwnHostsOnly)],
+    middleware=[Middleware(OwnHostsOnly), Middleware(UploadsNeedAPass)],
     on_script_error=show_error,
 )

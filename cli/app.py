@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from cli import add, explain, label, mark, search, serve, sessions, simulate
+from cli import add, explain, label, mark, search, serve, sessions, simulate, study
 from cli.terminal import say
 from core.errors import BeholderError
 
@@ -22,6 +22,7 @@ for command in (
     explain.doubts,
 ):
     app.command()(command)
+app.add_typer(study.app, name="study")
 
 
 @app.callback(invoke_without_command=True)

@@ -22,7 +22,5 @@ def serve(
     from core.workflows.home import home
 
     say(f"Your data is in {home().folder}")
-    if host not in (None, "127.0.0.1", "localhost", "::1"):
-        say(f"There is no login: whoever can reach {host} can see and change all of it.", err=True)
     options = {"--server.address": host, "--server.port": port}
     cli.main(["run", str(APP), *(f"{name}={value}" for name, value in options.items() if value)])

@@ -1,6 +1,7 @@
 """Settings, read from the environment."""
 
 from pathlib import Path
+from typing import Annotated
 
 import platformdirs
 from pydantic import Field, PositiveFloat, SecretStr, ValidationError, field_validator
@@ -13,6 +14,9 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="BEHOLDER_", env_ignore_empty=True, frozen=True)
 
     home: Path = platformdirs.user_data_path("beholder", appauthor=False)
+    public_url: Annotated[str, Field(pattern=r"^https?://[^/\s]+/?$")] | None = None
+    owner_password: Annotated[SecretStr, Field(min_length=10)] | None = None
+    owner_email: str | None = None
     allowed_hosts: str = ""
     device: str | None = None
     sae: str = "published"

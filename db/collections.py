@@ -8,6 +8,7 @@ from sqlalchemy import delete, func, insert, select, true, update
 
 from db.database import Db, Record
 from db.models import Collection, Fact, File
+from db.study_models import Study
 
 CHUNK = 10_000
 
@@ -20,6 +21,12 @@ def every(db: Db) -> Sequence[Collection]:
     return db.scalars(
         select(Collection).where(Collection.key.is_not(None)).order_by(Collection.id)
     ).all()
+
+
+def launched_study(db: Db, collection_id: int) -> str | None:
+    using = select(Study).filter_by(collection_id=collection_id)
+    study = db.scalar(using.where(Study.state.in_(["open", "closed"])).limit(1))
+    return study.design["name"] if study else None
 
 
 def files(db: Db, collection_id: int) -> Sequence[Record]:

@@ -22,7 +22,7 @@ class NewerDatabaseError(Exception):
 
 class Database:
     def __init__(self, path: Path) -> None:
-        self.engine = _engine(path, "PRAGMA foreign_keys = ON")
+        self.engine = _engine(path, "PRAGMA foreign_keys = ON", "PRAGMA secure_delete = ON")
         if _revision(self.engine) != REVISIONS[-1]:
             with FileLock(f"{path}.lock"):
                 _migrate(path)
@@ -30,6 +30,11 @@ class Database:
         # A transaction that starts as a reader cannot wait for the write lock; it would fail.
         writer = self.engine.execution_options(begin="BEGIN IMMEDIATE")
         self.writing = orm.sessionmaker(writer, expire_on_commit=False).begin
+
+    def scrub(self) -> None:
+        """Empties the write-ahead log, which still holds rows that were deleted."""
+        with closing(self.engine.raw_connection()) as connection:
+            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _engine(path: Path, *pragmas: str) -> Engine:

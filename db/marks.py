@@ -65,7 +65,9 @@ def log(db: Db, user_key: str | None) -> Sequence[Record]:
         Profile.merged_into_id.label("merged"),
     )
     chosen = select(Mark.__table__, *about).join_from(Mark, Profile).join(User).order_by(Mark.id)
-    return db.execute(chosen if user_key is None else chosen.where(User.key == user_key)).all()
+    return db.execute(
+        chosen.where(~User.is_participant if user_key is None else User.key == user_key)
+    ).all()
 
 
 def erase(db: Db, session_id: int) -> None:

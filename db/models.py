@@ -71,6 +71,8 @@ class User(Numbered):
 
     name: Mapped[str]
     key: Mapped[str] = mapped_column(unique=True)
+    is_participant: Mapped[bool] = mapped_column(default=False)
+    """Seen only through their study: in no list of users, group, session or export."""
 
 
 class Collection(Numbered):

@@ -13,7 +13,7 @@ def user(db: Db, key: str) -> User | None:
 
 
 def user_names(db: Db) -> list[str]:
-    return list(db.scalars(select(User.name).order_by(User.key)))
+    return list(db.scalars(select(User.name).where(~User.is_participant).order_by(User.key)))
 
 
 def named(db: Db, user_key: str, key: str) -> Profile | None:
@@ -42,7 +42,7 @@ def sharing(db: Db, keys: Sequence[str], but_user_key: str) -> Sequence[Profile]
     """Other users' profiles that go by one of these names and have marks, the newest first."""
     named = select(ProfileName.profile_id).where(ProfileName.key.in_(keys))
     others = select(Profile).join(User).where(User.key != but_user_key, Profile.id.in_(named))
-    marked = others.where(exists().where(Mark.profile_id == Profile.id))
+    marked = others.where(~User.is_participant, exists().where(Mark.profile_id == Profile.id))
     return db.scalars(marked.order_by(Profile.id.desc())).all()
 
 

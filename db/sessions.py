@@ -22,7 +22,7 @@ def matching(
     before: datetime | None,
 ) -> Sequence[Session]:
     """The newest first."""
-    chosen = select(Session).join(User).order_by(Session.id.desc())
+    chosen = select(Session).join(User).where(~User.is_participant).order_by(Session.id.desc())
     if user_key is not None:
         chosen = chosen.where(User.key == user_key)
     if concept_key is not None:
@@ -37,8 +37,9 @@ def matching(
     return db.scalars(chosen).all()
 
 
-def concept_names(db: Db) -> list[str]:
-    standing = select(Profile.name).where(Profile.merged_into_id.is_(None))
+def concept_names(db: Db, user_key: str | None) -> list[str]:
+    whose = ~User.is_participant if user_key is None else User.key == user_key
+    standing = select(Profile.name).join(User).where(whose, Profile.merged_into_id.is_(None))
     return list(db.scalars(standing.distinct().order_by(Profile.name)))
 
 

@@ -2,11 +2,11 @@
 
 from alembic import context
 
-from db.models import Base
+from db.study_models import Study
 
 context.configure(
     connection=context.config.attributes["connection"],
-    target_metadata=Base.metadata,
+    target_metadata=Study.metadata,
     render_as_batch=True,
 )
 with context.begin_transaction():

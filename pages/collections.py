@@ -9,7 +9,7 @@ from core.errors import BeholderError
 from core.images.folders import SUFFIXES
 from core.workflows import collections, jobs
 from core.workflows.collections import Collection, Sample
-from pages.widgets import place
+from pages.widgets import entry, place
 from pages.widgets.collection_card import collection_card
 from pages.widgets.errors import errors_here
 
@@ -69,6 +69,7 @@ def samples() -> None:
                 start(collections.define_sample(sample))
 
 
+entry.admit(owner_only=True)
 place.known_user()
 there = collections.every()
 if there:

@@ -7,7 +7,7 @@ import streamlit as st
 from core.workflows import metrics, profiles, rounds, sessions
 from core.workflows.metrics import MEASURES, Measure, Score
 from core.workflows.sessions import Filter, Session
-from pages.widgets import charts, place
+from pages.widgets import charts, entry, place
 from pages.widgets.export_buttons import export_buttons
 from pages.widgets.session_detail import session_detail
 
@@ -15,18 +15,20 @@ NEWEST = 100
 
 
 def filters() -> tuple[Filter, Measure]:
-    users, me = profiles.user_names(), place.known_user()
+    me = place.known_user()
+    users = [None, *profiles.user_names()] if entry.admit().is_owner else [me]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        user = st.selectbox(
-            "User",
-            [None, *users],
-            users.index(me) + 1 if me else 0,
-            lambda name: name or "Everyone",
+        user = st.selectbox("User", users, users.index(me), lambda name: name or "Everyone")
+        concept = st.selectbox(
+            "Concept",
+            sessions.concept_names(entry.admit().labeller or user),
+            None,
+            placeholder="Any",
         )
-        concept = st.selectbox("Concept", sessions.concept_names(), None, placeholder="Any")
         days = st.date_input("Dates", [], format="YYYY-MM-DD")
         measure = st.selectbox("Measure", MEASURES, format_func=MEASURES.__getitem__, width=130)
-        chosen = Filter(user, concept, *(days or [None])[:1], *days[-1:])
+        # A browser can send any value for a widget.
+        chosen = Filter(entry.admit().labeller or user, concept, *(days or [None])[:1], *days[-1:])
         export_buttons(chosen)
     return chosen, measure
 

@@ -11,7 +11,7 @@ from core.ranking.simulation import ROUND, Protocol
 from core.steering.stage import Stage
 from core.workflows import collections, simulations
 from core.workflows.collections import Collection
-from pages.widgets import charts, place, waiting
+from pages.widgets import charts, entry, place, waiting
 from pages.widgets.text import plain
 
 
@@ -36,6 +36,7 @@ def known_labels(collection: Collection) -> simulations.Truth:
     return truth
 
 
+entry.admit(owner_only=True)
 place.known_user()
 settings, results = st.columns([2, 3], gap="large")
 with settings:

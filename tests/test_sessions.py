@@ -6,6 +6,7 @@ import pytest
 from ir_measures import P, nDCG
 
 from core.judgment import Judgment
+from core.ranking.mode import Mode
 from core.steering.stage import Stage
 from core.workflows import marking, metrics, pictures, profiles, rounds, searching, sessions
 from core.workflows.search import Context, Search
@@ -161,3 +162,18 @@ def test_exported_csv_has_every_mark_and_no_formula(played, beholder, mark, tmp_
         ("'@bo", "'=1+1", face(1), "irrelevant", "True"),
     ]
     assert [row["file"] for row in csv.DictReader((tmp_path / "out/rankings.csv").open())] == played
+
+
+def test_a_ranking_can_be_made_again_after_its_profile_has_moved_on(tagged, mark):
+    mark({face(n): face(n) in tagged["hat"] for n in range(1, 30)}, "bo")
+    profiles.choose_group("ann", GUILTY, True)
+    first = searching.batch(context(), Answer())
+    first = judge(first, tagged["sad"], first.pool[:12])
+    teaching = Context(Search("faces", GUILTY, "ann", mode=Mode.TEACH))
+    shown = [first, searching.batch(teaching, Answer(), after=first), comparison()]
+    judge(shown[-1], tagged["beard"])
+    profiles.choose_group("ann", GUILTY, False)
+    for each in shown:
+        assert tuple(rounds.again(each, ranking).scores for ranking in each.rankings) == tuple(
+            r.scores for r in each.rankings
+        )

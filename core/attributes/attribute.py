@@ -1,8 +1,9 @@
 """What an attribute is."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
 from core import names
 
@@ -21,6 +22,10 @@ class Attribute:
     """From 0 to 1. A user's edit with weight 0 removes the phrase."""
     rationale: str = ""
     source: Source = Source.USER
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Attribute":
+        return replace(cls(**record), source=Source(record["source"]))
 
 
 def overlay(*layers: Iterable[Attribute]) -> tuple[Attribute, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.embedding.models import Model
 from core.embedding.space import Space
-from core.vectors import Flags
+from core.vectors import Flags, Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,3 +27,11 @@ class Index:
         kept = np.ones(len(self.images), bool)
         kept[[self.rows[image] for image in images if image in self.rows]] = False
         return kept
+
+    def part(self, number: int, of: int) -> Flags:
+        """One of several parts of equal size, cut by hash and so at random."""
+        return self._places_by_hash % of == number if of > 1 else np.ones(len(self.images), bool)
+
+    @cached_property
+    def _places_by_hash(self) -> Rows:
+        return np.argsort(self.images).argsort()

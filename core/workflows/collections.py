@@ -85,6 +85,8 @@ def define(
             row = models.Collection(name=name, key=names.key(name), models=[], sample=sample)
             db.add(row)
         wanted = {*row.models, *with_models} or {Model.CLIP}
+        if row.id and (wanted, subset or row.subset) != (set(row.models), row.subset):
+            _require_unfrozen(db, row)
         row.models = [model for model in Model if model in wanted]
         row.folder, row.pending = str(folder), True
         row.subset = subset or row.subset
@@ -136,6 +138,7 @@ def remove(name: str) -> None:
     """Marks and sessions stay, and so does a folder of the user's own."""
     with writing() as db:
         row = _row(db, name)
+        _require_unfrozen(db, row)
         row.key, row.pending = None, False
         queries.put_facts(db, row.id, [])
         gone = _collection(row)
@@ -176,6 +179,19 @@ def tag_counts(collection: Collection) -> dict[str, int]:
 def some_images(collection: Collection, tag: str | None, most: int | None = None) -> list[str]:
     with reading() as db:
         return queries.some_images(db, collection.id, tag, most)
+
+
+def is_frozen(collection: Collection) -> bool:
+    """A launched study's rankings can be made again only on the same images."""
+    with reading() as db:
+        return queries.launched_study(db, collection.id) is not None
+
+
+def _require_unfrozen(db: Db, row: models.Collection) -> None:
+    if study := queries.launched_study(db, row.id):
+        raise BeholderError(
+            f"{row.name} is frozen for the study {study}. Add its folder under another name."
+        )
 
 
 def _absolute(folder: Path) -> Path:

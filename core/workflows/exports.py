@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, fields
 from enum import StrEnum
 
@@ -12,6 +12,7 @@ from core import names
 from core.tables.writing import csv_bytes
 from core.workflows import metrics, pictures, rounds, sessions
 from core.workflows.home import reading
+from core.workflows.ranking import Ranking
 from core.workflows.rounds import Round
 from core.workflows.sessions import Filter
 from db import marks
@@ -33,7 +34,7 @@ def export(form: Format, chosen: Filter) -> dict[str, bytes]:
         "rankings.csv": csv_bytes(RANKINGS, _ranking_rows(shown)),
     }
     if form is Format.TREC:
-        return files | _trec(shown)
+        return files | trec([each for each in shown if each.is_scored], _stage_run)
     about = [(s.id, s.user, s.name, s.notes, s.started.isoformat(), s.is_open) for s in found]
     return files | {
         "sessions.csv": csv_bytes(["session", "user", "name", "notes", "started", "open"], about),
@@ -101,15 +102,19 @@ def _mark_rows(chosen: Filter, found: Sequence[sessions.Session]) -> Iterator[tu
         yield (*what, m.session_id, m.round_id, m.created_at.isoformat(), m.milliseconds, m.origin)
 
 
-def _trec(shown: Sequence[Round]) -> dict[str, bytes]:
+def _stage_run(place: int, ranking: Ranking) -> str:
+    return "stage" + re.sub(r"\W+", "-", ranking.condition.lower())
+
+
+def trec(shown: Sequence[Round], name_run: Callable[[int, Ranking], str]) -> dict[str, bytes]:
     """A topic is a round and a document an image's hash, as neither can hold a space."""
     lines: dict[str, list[str]] = defaultdict(list, {"qrels.txt": []})
-    for each in (each for each in shown if each.is_scored):
+    for each in shown:
         lines["qrels.txt"] += [
             f"{each.id} 0 {image} {int(rel)}" for image, rel in each.qrels.items()
         ]
-        for ranking in each.rankings:
-            run = "stage" + re.sub(r"\W+", "-", ranking.condition.lower())
+        for place, ranking in enumerate(each.rankings):
+            run = name_run(place, ranking)
             # trec_eval sorts by score and would reorder ties, so the score is the rank reversed.
             lines[f"{run}.run"] += [
                 f"{each.id} Q0 {image} {rank} {len(ranking.images) + 1 - rank} {run}"

@@ -33,6 +33,9 @@ class Home:
     def example(self, image: str) -> Path:
         return self.folder / "examples" / image
 
+    def scrub(self) -> None:
+        self._database.scrub()
+
     @contextmanager
     def transaction(self, write: bool) -> Iterator[Db]:
         begin = self._database.writing if write else self._database.reading

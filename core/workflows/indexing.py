@@ -57,6 +57,8 @@ def add(
             facts.add_table(tags_file, files, facts.folder_facts([]))
         for model, path in zip(with_models, vector_files, strict=False):
             ready[model] = _vectors_by_path(path, model, files)
+    if ready and collections.exists(name) and collections.is_frozen(collections.named(name)):
+        raise BeholderError(f"{name} is frozen for a study, so takes no other vectors.")
     collection = collections.define(name, folder, with_models, subset, tags_file)
     return refresh(collection, report, ready)
 
@@ -84,7 +86,8 @@ def _refresh(
     report("Looking for images", 0, 0)
     everything = list(folders.image_paths(collection.folder, apart_from=home().cache))
     paths = folders.subset(everything, collection.subset)
-    _record_files(collection, paths, report)
+    if not collections.is_frozen(collection):
+        _record_files(collection, paths, report)
     unread = _record_facts(collection, everything, paths)
     for model, vectors in ready.items():
         _import_vectors(collection, model, vectors)

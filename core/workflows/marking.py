@@ -14,8 +14,9 @@ from core.workflows import collections, profiles, sessions
 from core.workflows.home import writing
 from db import marks, models
 from db import profiles as profile_queries
+from db.database import Db
 
-Origin: TypeAlias = Literal["page", "audit", "review"]
+Origin: TypeAlias = Literal["page", "audit", "review", "study"]
 
 
 class MarkEvent(BaseModel):
@@ -40,27 +41,29 @@ class Imported:
     """Images that the table marks in more than one way. The last row stands."""
 
 
-def record(events: Sequence[MarkEvent]) -> list[str]:
-    """Commits each event once. Gives the ids of those whose profile does not exist."""
+def record(events: Sequence[MarkEvent], only_for: str | None = None) -> list[str]:
+    """Commits each event once. Gives the ids of those for no profile, or not that user's."""
     refused = []
     with writing() as db:
         for event in events:
             profile = profile_queries.by_uid(db, event.profile)
-            if profile is None:
+            if profile and only_for in (None, profile.user.name):
+                append(db, profile, event)
+            else:
                 refused.append(event.id)
-            elif not marks.is_stored(db, event.id):
-                shown = db.get(models.Round, event.round) if event.round else None
-                row = {
-                    "event": event.id,
-                    "profile_id": profile.id,
-                    "origin": event.origin,
-                    "session_id": sessions.current_row(db, profile.user).id,
-                    "round_id": shown and shown.id,
-                }
-                marks.append(
-                    db, [row | event.model_dump(include={"image", "judgment", "milliseconds"})]
-                )
     return refused
+
+
+def append(db: Db, profile: models.Profile, event: MarkEvent) -> bool:
+    """False if the log already has the event."""
+    if marks.is_stored(db, event.id):
+        return False
+    shown = db.get(models.Round, event.round) if event.round else None
+    row = event.model_dump(include={"image", "judgment", "milliseconds", "origin"})
+    session = sessions.current_row(db, profile.user)
+    links = {"profile_id": profile.id, "session_id": session.id, "round_id": shown and shown.id}
+    marks.append(db, [row | links | {"event": event.id}])
+    return True
 
 
 def import_table(collection: str, concept: str, table: Path, user: str) -> Imported:

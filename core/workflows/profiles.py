@@ -55,13 +55,19 @@ def user_names() -> list[str]:
 def add_user(name: str) -> str:
     """The user's name as it was first written."""
     with writing() as db:
-        return _user_row(db, name).name
+        return user_row(db, name).name
 
 
 def find(user: str | None, concept: str, until: int | None = None) -> Profile | None:
     """The profile now, or with the marks up to a point in the log."""
     with reading() as db:
         row = queries.named(db, names.key(user or ""), names.key(concept))
+        return _profile(db, row, until) if row else None
+
+
+def by_id(profile_id: int, until: int) -> Profile | None:
+    with reading() as db:
+        row = db.get(models.Profile, profile_id)
         return _profile(db, row, until) if row else None
 
 
@@ -96,7 +102,7 @@ def profile_row(db: Db, user: str, concept: str) -> models.Profile:
     concept = names.tidy(concept, "concept")
     if row := queries.named(db, names.key(user), names.key(concept)):
         return row
-    row = models.Profile(user=_user_row(db, user), name=concept, query=concept)
+    row = models.Profile(user=user_row(db, user), name=concept, query=concept)
     db.add(row)
     db.flush()
     db.add(models.ProfileName(user_id=row.user_id, key=names.key(concept), profile_id=row.id))
@@ -176,7 +182,7 @@ def _append_edit(
     db.add(models.AttributeEdit(profile_id=profile_id, text=text, **values))
 
 
-def _user_row(db: Db, name: str) -> models.User:
+def user_row(db: Db, name: str) -> models.User:
     name = names.tidy(name, "user's name", limits.NAME_CHARACTERS)
     row = queries.user(db, names.key(name)) or models.User(name=name, key=names.key(name))
     db.add(row)

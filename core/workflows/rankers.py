@@ -62,6 +62,11 @@ def fitted(
     return found
 
 
+def forget() -> None:
+    with _lock:
+        _recent.clear()
+
+
 def _evidence(
     context: Context, stage: Stage, model: Model, marked: Marked, attributes: tuple[Attribute, ...]
 ) -> Evidence:

@@ -1,12 +1,14 @@
 """Ranking a collection by one stage."""
 
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from core.attributes.attribute import Attribute, overlay
 from core.embedding.models import Model
+from core.personal.prior import Scales
 from core.ranking.mode import Mode
+from core.steering.evidence import Strengths
 from core.steering.stage import Stage
 from core.workflows import rankers, suggestions
 from core.workflows.search import Context
@@ -32,6 +34,23 @@ class Ranking:
         return self.stage.title + (", no profile" if is_bare else "")
 
 
+@dataclass(frozen=True)
+class Recipe:
+    """With a search and a point in the log, all that decides a ranking."""
+
+    stage: Stage
+    k: int
+    attributes: tuple[Attribute, ...] = ()
+    uses_profile: bool = True
+    mode: Mode = Mode.FIND
+    apart: bool = False
+    passed_over: Sequence[str] = ()
+    part: tuple[int, int] = (0, 1)
+    """Which part of the collection, of how many."""
+    strengths: Strengths = field(default_factory=Strengths)
+    scales: Scales = field(default_factory=Scales)
+
+
 def attributes_in_force(
     context: Context, answer: Answer, uses_profile: bool = True
 ) -> tuple[Attribute, ...]:
@@ -40,33 +59,52 @@ def attributes_in_force(
     return overlay(() if given else suggestions.suggested(context, answer), edits, given)
 
 
-def rank(
-    context: Context,
-    stage: Stage,
-    answer: Answer,
-    k: int,
-    uses_profile: bool = True,
-    passed_over: Iterable[str] = (),
-    mode: Mode = Mode.FIND,
-    apart: bool = False,
-) -> Ranking:
+def rank(context: Context, answer: Answer, recipe: Recipe) -> Ranking:
+    """With the attributes that are in force, in the place of the recipe's."""
+    if not recipe.stage.uses_attributes:
+        return follow(context, recipe)
+    attributes = attributes_in_force(context, answer, recipe.uses_profile)
+    return replace(follow(context, replace(recipe, attributes=attributes)), suggestion_id=answer.id)
+
+
+def follow(context: Context, recipe: Recipe) -> Ranking:
     """The top k of the images that the user has not marked, whether or not the profile steers."""
-    uses_profile = uses_profile and stage is not Stage.BASELINE
-    attributes = attributes_in_force(context, answer, uses_profile) if stage.uses_attributes else ()
+    stage, index = recipe.stage, context.index
+    uses_profile = recipe.uses_profile and stage is not Stage.BASELINE
+    attributes = recipe.attributes if stage.uses_attributes else ()
     ranker = rankers.fitted(context, stage, attributes, uses_profile).ranker
+    if (ranker.strengths, ranker.scales) != (recipe.strengths, recipe.scales):
+        ranker = replace(ranker, strengths=recipe.strengths, scales=recipe.scales)
     marked = context.profile.marks if context.profile else {}
-    rows = ranker.choose(mode, k, context.index.without([*marked, *passed_over]), apart)
-    settings = asdict(ranker.scales if stage is Stage.PERSONAL else ranker.strengths)
-    group = [other.id for other in context.group] if ranker.group else []
+    among = index.without([*marked, *recipe.passed_over]) & index.part(*recipe.part)
+    rows = ranker.choose(recipe.mode, recipe.k, among, recipe.apart)
+    settings = {name: getattr(recipe, name) for name in ("k", "mode", "apart", "part")}
+    settings |= {"strengths": asdict(recipe.strengths), "scales": asdict(recipe.scales)}
     sae = ranker.evidence[0].sae
     return Ranking(
         stage,
         uses_profile,
         context.models_for(stage),
-        settings | {"apart": apart, "group": group},
+        settings | {"group": [other.id for other in context.group] if ranker.group else []},
         attributes,
-        answer.id if stage.uses_attributes else None,
+        None,
         sae.name if sae else None,
-        [context.index.images[row] for row in rows],
+        [index.images[row] for row in rows],
         ranker.scores[rows].tolist(),
+    )
+
+
+def recipe_of(ranking: Ranking, passed_over: Sequence[str]) -> Recipe:
+    saved = ranking.settings
+    return Recipe(
+        ranking.stage,
+        saved["k"],
+        ranking.attributes,
+        ranking.uses_profile,
+        Mode(saved["mode"]),
+        saved["apart"],
+        passed_over,
+        tuple(saved["part"]),
+        Strengths(**saved["strengths"]),
+        Scales(**saved["scales"]),
     )

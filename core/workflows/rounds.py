@@ -3,22 +3,22 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
 from core import names
-from core.attributes.attribute import Attribute, Source
+from core.attributes.attribute import Attribute
 from core.embedding.models import Model
 from core.judgment import Judgment, decided
 from core.metrics import measures
 from core.steering.stage import Stage
 from core.workflows import profiles, sessions
 from core.workflows.home import reading, writing
-from core.workflows.ranking import Ranking
-from core.workflows.search import Context
+from core.workflows.ranking import Ranking, follow, recipe_of
+from core.workflows.search import Context, Search
 from db import marks, models
 from db import sessions as queries
 from db.database import Db
@@ -33,6 +33,7 @@ class Kind(StrEnum):
     COMPARE = "compare"
     TEACH = "teach"
     AUDIT = "audit"
+    STUDY = "study"
 
     @property
     def is_scored(self) -> bool:
@@ -84,8 +85,8 @@ class Round:
     def precision(self, ranking: Ranking, k: int = K) -> measures.Precision:
         return measures.precision(ranking.images, self.qrels, k)
 
-    def ndcg(self, ranking: Ranking) -> float:
-        return measures.ndcg(ranking.images, self.qrels, K)
+    def ndcg(self, ranking: Ranking, k: int = K) -> float:
+        return measures.ndcg(ranking.images, self.qrels, k)
 
     @property
     def stage(self) -> Stage:
@@ -141,7 +142,7 @@ def record(
         )
         db.add(row)
         db.flush()
-        return _rounds(db, [row])[0]
+        return from_rows(db, [row])[0]
 
 
 def extend(shown: Round, rankings: Iterable[Ranking]) -> Round:
@@ -149,25 +150,25 @@ def extend(shown: Round, rankings: Iterable[Ranking]) -> Round:
         row = db.get_one(models.Round, shown.id)
         row.rankings.extend(map(_ranking_row, rankings))
         db.flush()
-        return _rounds(db, [row])[0]
+        return from_rows(db, [row])[0]
 
 
 def find(round_id: int) -> Round | None:
     with reading() as db:
         row = db.get(models.Round, round_id)
-        return _rounds(db, [row])[0] if row else None
+        return from_rows(db, [row])[0] if row else None
 
 
 def latest(kinds: Iterable[Kind], most: int, **ids: int) -> list[Round]:
     """The newest first, of one `session_id`, `profile_id` or `collection_id`."""
     with reading() as db:
-        return _rounds(db, queries.last_rounds(db, kinds, most, **ids))
+        return from_rows(db, queries.last_rounds(db, kinds, most, **ids))
 
 
 def of_sessions(session_ids: Iterable[int]) -> list[Round]:
     """The oldest first."""
     with reading() as db:
-        return _rounds(db, queries.rounds(db, session_ids))
+        return from_rows(db, queries.rounds(db, session_ids))
 
 
 def about(concept: str | None, shown: list[Round]) -> list[Round]:
@@ -179,7 +180,18 @@ def about(concept: str | None, shown: list[Round]) -> list[Round]:
     return [each for each in shown if each.profile_id in named]
 
 
-def _rounds(db: Db, rows: Sequence[models.Round]) -> list[Round]:
+def again(shown: Round, ranking: Ranking) -> Ranking:
+    """From the record alone. It is the same while the collection and the log's past are."""
+    model = ranking.models[0] if len(ranking.models) == 1 else None
+    search = Search(shown.collection, shown.query, shown.user, model=model)
+    context = Context(search, point=shown.log_point)
+    context.profile = profiles.by_id(shown.profile_id, shown.log_point)
+    others = (profiles.by_id(each, shown.log_point) for each in ranking.settings["group"])
+    context.group = [each for each in others if each]
+    return follow(context, recipe_of(ranking, shown.passed_over))
+
+
+def from_rows(db: Db, rows: Sequence[models.Round]) -> list[Round]:
     history: dict[tuple[int, str], list[Any]] = defaultdict(list)
     shown = {image for row in rows for ranking in row.rankings for image in ranking.images}
     for mark in marks.on_images(db, {row.profile_id for row in rows}, shown):
@@ -226,7 +238,7 @@ def _ranking(row: models.Ranking) -> Ranking:
         row.uses_profile,
         tuple(map(Model, row.models)),
         row.settings,
-        tuple(replace(Attribute(**each), source=Source(each["source"])) for each in row.attributes),
+        tuple(map(Attribute.from_record, row.attributes)),
         row.suggestion_id,
         row.sae,
         row.images,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from core.progress import Report, silent
 from core.steering.stage import DEFAULT_STAGE, Stage
 from core.workflows import embeddings, rounds, suggestions
-from core.workflows.ranking import Ranking, rank
+from core.workflows.ranking import Ranking, Recipe, follow, rank
 from core.workflows.rounds import K, Kind, Round
 from core.workflows.search import Context, Search
 from core.workflows.suggestions import Answer
@@ -24,7 +24,7 @@ def top_results(search: Search, k: int, report: Report = silent) -> Results:
     """Waits for the LLM if the stage needs it. With a user, the ranking is recorded."""
     context = Context(search, report)
     answer = suggestions.needed_answer(context)
-    ranking = rank(context, search.stage, answer, k, mode=search.mode)
+    ranking = rank(context, answer, Recipe(search.stage, k, mode=search.mode))
     if search.user is not None:
         rounds.record(context, Kind(search.mode), [ranking])
     files = [context.index.files[context.index.rows[image]] for image in ranking.images]
@@ -43,23 +43,26 @@ def batch(context: Context, answer: Answer, after: Round | None = None) -> Round
     if after and after.pool:
         passed = [*after.passed_over, *(image for image in after.pool if image not in after.marks)]
     stage, mode = context.search.stage, context.search.mode
-    ranking = rank(context, stage, answer, BATCH, passed_over=passed, mode=mode, apart=True)
+    ranking = rank(context, answer, Recipe(stage, BATCH, mode=mode, apart=True, passed_over=passed))
     return rounds.record(context, Kind(mode), [ranking], passed)
 
 
 def blind(context: Context, answer: Answer) -> Round:
     """The top ten of the search's stage and of stage 1, on the same remaining images."""
     stage = DEFAULT_STAGE if context.search.stage is Stage.BASELINE else context.search.stage
-    rankings = [rank(context, each, answer, K) for each in (Stage.BASELINE, stage)]
+    rankings = [rank(context, answer, Recipe(each, K)) for each in (Stage.BASELINE, stage)]
     return rounds.record(context, Kind.BLIND, rankings)
 
 
 def start_comparison(context: Context) -> Round:
     """Stage 1 alone, which waits for nothing. `compare` adds the others."""
-    return rounds.record(context, Kind.COMPARE, [rank(context, Stage.BASELINE, Answer(), K)])
+    return rounds.record(context, Kind.COMPARE, [follow(context, Recipe(Stage.BASELINE, K))])
 
 
 def compare(context: Context, shown: Round, answer: Answer, uses_profile: bool) -> Round:
     """Adds every other stage. `context` is at the round's point, so its own marks steer nothing."""
     stages = [stage for stage in Stage if stage is not Stage.BASELINE]
-    return rounds.extend(shown, [rank(context, stage, answer, K, uses_profile) for stage in stages])
+    return rounds.extend(
+        shown,
+        [rank(context, answer, Recipe(stage, K, uses_profile=uses_profile)) for stage in stages],
+    )

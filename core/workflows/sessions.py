@@ -78,9 +78,9 @@ def matching(chosen: Filter) -> list[Session]:
         return [_session(row) for row in rows]
 
 
-def concept_names() -> list[str]:
+def concept_names(user: str | None) -> list[str]:
     with reading() as db:
-        return queries.concept_names(db)
+        return queries.concept_names(db, user and names.key(user))
 
 
 def marks_made(sessions: list[Session]) -> dict[int, dict[str, int]]:

@@ -1,4 +1,4 @@
-"""Collections, profiles, sessions and the log of marks."""
+"""Collections, profiles, sessions, the log of marks, and studies."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -31,6 +31,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("key", sa.String(), nullable=False),
+        sa.Column("is_participant", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_users")),
         sa.UniqueConstraint("key", name=op.f("uq_users_key")),
@@ -68,6 +69,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("collection_id", "path", name=op.f("pk_files")),
     )
     op.create_index(op.f("ix_files_image"), "files", ["image"], unique=False)
+    op.create_table(
+        "invitations",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("token", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_invitations_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_invitations")),
+        sa.UniqueConstraint("token", name=op.f("uq_invitations_token")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_invitations_user_id"), "invitations", ["user_id"], unique=False)
     op.create_table(
         "profiles",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -113,6 +128,30 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_sessions_user_id"), "sessions", ["user_id"], unique=False)
     op.create_table(
+        "studies",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("design", sa.JSON(), nullable=False),
+        sa.Column("collection_id", sa.Integer(), nullable=False),
+        sa.Column("attributes", sa.JSON(), nullable=False),
+        sa.Column("token", sa.String(), nullable=False),
+        sa.Column("invited", sa.Integer(), nullable=False),
+        sa.Column("withdrawn", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection_id"],
+            ["collections.id"],
+            name=op.f("fk_studies_collection_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_studies")),
+        sa.UniqueConstraint("key", name=op.f("uq_studies_key")),
+        sa.UniqueConstraint("token", name=op.f("uq_studies_token")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_studies_collection_id"), "studies", ["collection_id"], unique=False)
+    op.create_table(
         "attribute_edits",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("profile_id", sa.Integer(), nullable=False),
@@ -133,6 +172,30 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_attribute_edits_profile_id"), "attribute_edits", ["profile_id"], unique=False
     )
+    op.create_table(
+        "participants",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("study_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("token", sa.String(), nullable=False),
+        sa.Column("pseudonym", sa.String(), nullable=False),
+        sa.Column("outside_id", sa.String(), nullable=True),
+        sa.Column("consented_at", sa.DateTime(), nullable=True),
+        sa.Column("active_at", sa.DateTime(), nullable=False),
+        sa.Column("orders", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_participants_study_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_participants_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_participants")),
+        sa.UniqueConstraint("token", name=op.f("uq_participants_token")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_participants_study_id"), "participants", ["study_id"], unique=False)
+    op.create_index(op.f("ix_participants_user_id"), "participants", ["user_id"], unique=False)
     op.create_table(
         "profile_names",
         sa.Column("user_id", sa.Integer(), nullable=False),
@@ -204,6 +267,25 @@ def upgrade() -> None:
     op.create_index(op.f("ix_suggestions_key"), "suggestions", ["key"], unique=False)
     op.create_index(op.f("ix_suggestions_profile_id"), "suggestions", ["profile_id"], unique=False)
     op.create_table(
+        "exclusions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("participant_id", sa.Integer(), nullable=False),
+        sa.Column("excluded", sa.Boolean(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["participant_id"],
+            ["participants.id"],
+            name=op.f("fk_exclusions_participant_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_exclusions")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        op.f("ix_exclusions_participant_id"), "exclusions", ["participant_id"], unique=False
+    )
+    op.create_table(
         "marks",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("event", sa.String(), nullable=False),
@@ -259,3 +341,58 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_rankings_round_id"), "rankings", ["round_id"], unique=False)
     op.create_index(op.f("ix_rankings_suggestion_id"), "rankings", ["suggestion_id"], unique=False)
+    op.create_table(
+        "visits",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("participant_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("finished_at", sa.DateTime(), nullable=True),
+        sa.Column("answers", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["participant_id"],
+            ["participants.id"],
+            name=op.f("fk_visits_participant_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_visits")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_visits_participant_id"), "visits", ["participant_id"], unique=False)
+    op.create_table(
+        "tasks",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("visit_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("round_id", sa.Integer(), nullable=False),
+        sa.Column("screens", sa.Integer(), nullable=False),
+        sa.Column("screens_done", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["round_id"], ["rounds.id"], name=op.f("fk_tasks_round_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["visit_id"], ["visits.id"], name=op.f("fk_tasks_visit_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tasks")),
+        sa.UniqueConstraint("visit_id", "position", name=op.f("uq_tasks_visit_id")),
+    )
+    op.create_index(op.f("ix_tasks_round_id"), "tasks", ["round_id"], unique=False)
+    op.create_index(op.f("ix_tasks_visit_id"), "tasks", ["visit_id"], unique=False)
+    op.create_table(
+        "items",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("token", sa.String(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("screen", sa.Integer(), nullable=False),
+        sa.Column("purpose", sa.String(), nullable=False),
+        sa.Column("image", sa.String(), nullable=True),
+        sa.Column("expected", sa.String(), nullable=True),
+        sa.Column("judgment", sa.String(), nullable=True),
+        sa.Column("milliseconds", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["tasks.id"], name=op.f("fk_items_task_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_items")),
+        sa.UniqueConstraint("token", name=op.f("uq_items_token")),
+    )
+    op.create_index(op.f("ix_items_task_id"), "items", ["task_id"], unique=False)

@@ -12,13 +12,19 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from core.workflows.home import home
+from pages.server import access
 
 
 class OwnHostsOnly:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
         address = st.get_option("server.address")
-        extra = home().settings.allowed_hosts.replace(",", " ").split()
+        settings = home().settings
+        self._public = urlsplit(settings.public_url or "")
+        extra = [
+            *settings.allowed_hosts.replace(",", " ").split(),
+            self._public.hostname or address,
+        ]
         self._names = {name.lower() for name in ("localhost", "127.0.0.1", "::1", address, *extra)}
         self._any_address = address in ("0.0.0.0", "::")
         if self._any_address:
@@ -30,14 +36,17 @@ class OwnHostsOnly:
         elif scope["type"] == "websocket":
             await WebSocketClose(1008)(scope, receive, send)
         else:
-            refusal = "Beholder does not answer to this host name. See BEHOLDER_ALLOWED_HOSTS."
+            refusal = "Beholder does not answer to this host name. See BEHOLDER_PUBLIC_URL."
             await PlainTextResponse(refusal, 400)(scope, receive, send)
 
     def _is_own(self, headers: Headers) -> bool:
         host = headers.get("host", "")
+        if not access.is_guarded() and ("x-forwarded-for" in headers or "forwarded" in headers):
+            return False  # A proxy or tunnel that was set up without a login.
         with suppress(ValueError):
             # Another site's page may not use a browser that can reach Beholder.
-            if "origin" in headers and urlsplit(headers["origin"]).netloc != host:
+            origin = urlsplit(headers.get("origin", f"//{host}")).netloc
+            if not origin or origin not in (host, self._public.netloc):
                 return False
             name = urlsplit(f"//{host}").hostname or ""
             return name in self._names or (self._any_address and bool(ipaddress.ip_address(name)))

@@ -1,37 +1,41 @@
-"""What the grid fetches and sends without a Streamlit run, which may drop quick events."""
+"""What browsers fetch and send without a Streamlit run, which may drop quick events."""
 
 import re
-from collections.abc import Callable
 from typing import Annotated
 
 from pydantic import Field, TypeAdapter, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from core.errors import BeholderError
 from core.workflows import marking, pictures
+from core.workflows.home import home
+from core.workflows.marking import MarkEvent
+from core.workflows.studies import taking_part
+from pages.server import access, downloads
 
 MOST_BYTES = 1_000_000
-EVENTS: TypeAdapter[list[marking.MarkEvent]] = TypeAdapter(
-    Annotated[list[marking.MarkEvent], Field(max_length=1000)]
+EVENTS: TypeAdapter[list[MarkEvent]] = TypeAdapter(
+    Annotated[list[MarkEvent], Field(max_length=1000)]
 )
 
 
-def _picture(encode: Callable[[str], bytes | None]) -> Callable[[Request], Response]:
-    def respond(request: Request) -> Response:
-        image = request.path_params["image"]
-        content = encode(image) if re.fullmatch("[0-9a-f]{64}", image) else None
-        if content is None:
-            return Response(status_code=404)
-        headers = {
-            "Cache-Control": "private, max-age=31536000, immutable",
-            "Cross-Origin-Resource-Policy": "same-origin",
-        }
-        return Response(content, media_type="image/jpeg", headers=headers)
-
-    return respond
+def _picture(request: Request) -> Response:
+    """By an image's hash for those with a pass, and by an item's token for whoever was given it."""
+    name, is_enlarged = request.path_params["name"], "/images/" in request.url.path
+    content = None
+    if re.fullmatch("[0-9a-f]{64}", name) and access.visitor(request.cookies):
+        content = pictures.enlarged(name) if is_enlarged else pictures.thumbnail(name)
+    content = content or taking_part.item_picture(name, is_enlarged)
+    if content is None:
+        return Response(status_code=404)
+    headers = {
+        "Cache-Control": "private, max-age=31536000, immutable",
+        "Cross-Origin-Resource-Policy": "same-origin",
+    }
+    return Response(content, media_type="image/jpeg", headers=headers)
 
 
 async def _marks(request: Request) -> Response:
@@ -39,16 +43,62 @@ async def _marks(request: Request) -> Response:
     if int(request.headers.get("content-length", MOST_BYTES + 1)) > MOST_BYTES:
         return JSONResponse({"error": "Too many marks at once."}, 413)
     try:
-        events = EVENTS.validate_json(await request.body())
-        return JSONResponse({"refused": await run_in_threadpool(marking.record, events)})
+        return await run_in_threadpool(_record, EVENTS.validate_json(await request.body()), request)
     except ValidationError:
         return JSONResponse({"error": "These are not marks."}, 422)
     except BeholderError as error:
         return JSONResponse({"error": str(error)}, 503)
 
 
+def _record(events: list[MarkEvent], request: Request) -> Response:
+    refused = []
+    if others := [event for event in events if event.origin != "study"]:
+        if (visitor := access.visitor(request.cookies)) is None:
+            return JSONResponse(
+                {"error": "Reload the page and sign in; they will be sent then."}, 401
+            )
+        refused += marking.record(others, only_for=visitor.labeller)
+    if own := [event for event in events if event.origin == "study"]:
+        refused += taking_part.record(own)
+    return JSONResponse({"refused": refused})
+
+
+def _download(request: Request) -> Response:
+    offer = downloads.offered(request.path_params["token"], access.visitor(request.cookies))
+    if offer is None:
+        return PlainTextResponse("This download is not on offer. Reload its page.", 404)
+    headers = {
+        "Content-Disposition": f'attachment; filename="{offer.name}"',
+        "Cache-Control": "no-store",
+    }
+    try:
+        return Response(offer.content(), media_type="application/octet-stream", headers=headers)
+    except (BeholderError, OSError) as error:
+        return PlainTextResponse(str(error), 409)
+
+
+def _enter(request: Request) -> Response:
+    held = access.pass_for(request.path_params["token"])
+    if held is None:
+        return PlainTextResponse("This link does not work any more. Ask for a new one.", 403)
+    response = RedirectResponse("../../")
+    is_https = (home().settings.public_url or "").startswith("https:")
+    response.set_cookie(access.COOKIE, held, access.PASS_SECONDS, httponly=True, secure=is_https)
+    return response
+
+
+def _leave(request: Request) -> Response:
+    access.end_pass(request.cookies.get(access.COOKIE, ""))
+    response = RedirectResponse("../auth/logout" if access.has_oidc() else "../")
+    response.delete_cookie(access.COOKIE)
+    return response
+
+
 ROUTES = [
-    Route("/beholder/thumbnails/{image}", _picture(pictures.thumbnail)),
-    Route("/beholder/images/{image}", _picture(pictures.enlarged)),
+    Route("/beholder/thumbnails/{name}", _picture),
+    Route("/beholder/images/{name}", _picture),
     Route("/beholder/marks", _marks, methods=["POST"]),
+    Route("/beholder/downloads/{token}", _download),
+    Route("/beholder/enter/{token}", _enter),
+    Route("/beholder/leave", _leave),
 ]

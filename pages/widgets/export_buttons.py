@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.workflows import exports
 from core.workflows.sessions import Filter
+from pages.widgets import entry
 
 
 def export_buttons(chosen: Filter) -> None:
@@ -14,9 +15,7 @@ def export_buttons(chosen: Filter) -> None:
         labels = {exports.Format.CSV: "CSV tables", exports.Format.TREC: "TREC qrels and runs"}
         for form, label in labels.items():
             content = functools.partial(_zip, form, chosen)
-            st.download_button(
-                label, content, f"beholder-{form}.zip", "application/zip", on_click="ignore"
-            )
+            entry.download(label, f"beholder-{form}.zip", content)
 
 
 def _zip(form: exports.Format, chosen: Filter) -> bytes:

@@ -255,7 +255,7 @@ class Grid {
     for (const event of own) this.made.set(event.image, event.judgment);
     for (const event of own.filter(({ id }) => refused.includes(id))) {
       this.made.delete(event.image);
-      this.refusal = "Not saved: this concept no longer exists. Reload the page.";
+      this.refusal = "Not saved: marks are no longer taken here. Reload the page.";
     }
     this.paint();
     if (this.asking) return this.resend();

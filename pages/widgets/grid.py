@@ -60,10 +60,14 @@ def show(
     Marks go straight to the server; once they are committed, the grid reruns its fragment.
     """
     images = list(dict.fromkeys(image for section in sections for image in section.images))
+    if target and target.origin == "study":  # A participant gets no file name, tag or caption.
+        described = [pictures.Picture(item, f"Image {n}") for n, item in enumerate(images, 1)]
+    else:
+        described = pictures.described(images, collection_id)
     data = {
         "view": str(view),
         "sections": [vars(section) for section in sections],
-        "pictures": {each.image: vars(each) for each in pictures.described(images, collection_id)},
+        "pictures": {each.image: vars(each) for each in described},
         "marks": {image: marks[image] for image in images if marks and image in marks},
         "target": target and vars(target),
         "summary": summary,

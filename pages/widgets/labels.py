@@ -10,7 +10,7 @@ from core.workflows.labelling import THRESHOLD, Labelling
 from core.workflows.profiles import Profile
 from core.workflows.rounds import Round
 from core.workflows.search import Context
-from pages.widgets import grid
+from pages.widgets import entry, grid
 
 BORDERLINE = 10
 
@@ -121,6 +121,4 @@ def _export(labelling: Labelling) -> None:
             formats.popitem()
             st.caption("Too large to zip. For image folders, use `beholder label --out FOLDER`.")
         for label, (content, name) in formats.items():
-            st.download_button(
-                label, functools.partial(content, labelling), name, on_click="ignore"
-            )
+            entry.download(label, name, functools.partial(content, labelling))

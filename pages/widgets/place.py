@@ -7,13 +7,16 @@ import streamlit as st
 from core.workflows import collections, profiles, rounds, sessions
 from core.workflows.collections import Collection
 from core.workflows.rounds import Kind, Round
+from pages.widgets import entry
 
 state = st.session_state
 
 
 def known_user() -> str | None:
-    """Who is here, if that is beyond doubt."""
-    if "who" not in state:
+    """Who is here, if that is beyond doubt. It is also the page's access check."""
+    if labeller := entry.admit().labeller:
+        state.who = labeller
+    elif "who" not in state:
         users = profiles.user_names()
         asked = st.query_params.get("user", users[0] if len(users) == 1 else None)
         state.who = asked if asked in users else None
@@ -45,6 +48,9 @@ def require_user() -> str:
 
 
 def user_picker() -> None:
+    if not entry.admit().is_owner:
+        st.text(state.who)
+        return
     state.picked_user = state.who
     st.selectbox(
         "User",

@@ -13,7 +13,7 @@ from core.workflows.collections import Collection
 from core.workflows.rounds import Round
 from core.workflows.search import Context
 from core.workflows.suggestions import Answer
-from pages.widgets import place
+from pages.widgets import entry, place
 from pages.widgets.text import plain
 
 EXAMPLES = (
@@ -131,6 +131,8 @@ def _example_upload(user: str, concept: str) -> None:
 
 
 def group_switch(user: str, concept: str) -> None:
+    if not entry.admit().is_owner:  # A labeller's results rest on their own marks alone.
+        return
     profile, others = profiles.find(user, concept), len(profiles.others(user, concept))
     is_on = bool(profile and profile.uses_group)
 

@@ -7,7 +7,7 @@ import streamlit as st
 from core.names import counted
 from core.workflows import metrics, sessions
 from core.workflows.metrics import Measure
-from core.workflows.rounds import Round
+from core.workflows.rounds import Kind, Round, again
 from core.workflows.sessions import Session
 from pages.widgets import charts, grid, place
 
@@ -89,6 +89,11 @@ def _replay(shown: Sequence[Round]) -> None:
     grid.show("replay", one.id, sections, one.marks, collection_id=one.collection_id)
     with st.expander("How these were ranked"):
         st.caption(f"From the marks up to number {one.log_point} in the log.")
+        if one.kind is not Kind.AUDIT and st.button("Make them again"):
+            if all(again(one, each).images == each.images for each in one.rankings):
+                st.success("They came out the same.")
+            else:
+                st.warning("They came out otherwise: images or earlier marks have changed since.")
         for ranking in one.rankings:
             models = " and ".join(model.spec.title for model in ranking.models)
             lines = [f"{ranking.condition}, with {models}"]

@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from benchmarks.app_server import App
 from tests.conftest import GUILTY
 
-PATIENCE = 120_000
+PATIENCE = int(os.environ.get("PAT", 120_000))
 expect.set_options(timeout=PATIENCE)
 
 
@@ -22,17 +22,27 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    """Fails the test on a script error, or a request to anywhere but the app."""
-    faults = []
-    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+def new_page(browser):
+    """Opens a device. A script error, or a request beyond this machine, fails the test."""
+    faults, own = [], ("http://127.0.0.1:", "data:", "blob:")
+
+    def open_device(**options):
+        context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
         context.set_default_timeout(PATIENCE)
         page = context.new_page()
-        page.on("pageerror", faults.append)
-        own = ("http://127.0.0.1:", "data:", "blob:")
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
-        yield Visitor(page)
+        return Visitor(page)
+
+    yield open_device
+    for context in browser.contexts:
+        context.close()
     assert not faults
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
 
 
 @pytest.fixture

@@ -55,7 +55,7 @@ def test_a_session_can_be_exported_resumed_and_deleted(faces, beholder, mark, pa
     page.goto(f"{app.url}/sessions")
     page.click("Export")
     with page.expect_download() as download:
-        page.click("TREC qrels and runs")
+        page.click("TREC qrels and runs", "link")
     assert "qrels.txt" in zipfile.ZipFile(download.value.path()).namelist()
     page.keyboard.press("Escape")
     page.click("Resume")

@@ -23,7 +23,7 @@ def test_teach_audit_and_export_labels(page, app, tagged):
     page.sees("90% interval")
     page.click("Export")
     with page.expect_download() as download:
-        page.click("CSV")
+        page.click("CSV", "link")
     sources = [row["source"] for row in csv.DictReader(download.value.path().open())]
     assert (len(sources), sources.count("mark")) == (FACES, 24 + 48)
 

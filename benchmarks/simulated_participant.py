@@ -1,0 +1,47 @@
+"""A simulated participant, who goes through the workflows that serve real ones."""
+
+from collections.abc import Callable
+
+from core.judgment import Judgment
+from core.workflows import pictures
+from core.workflows.home import reading
+from core.workflows.marking import MarkEvent
+from core.workflows.studies import participants, taking_part
+from core.workflows.studies.lifecycle import Study
+from core.workflows.studies.participants import Participant
+from core.workflows.studies.taking_part import Screen
+from db import models, studies, study_models
+
+
+def behind(token: str) -> str | Judgment:
+    """What a person would see: the item's file, or the mark that an attention check asks for."""
+    with reading() as db:
+        item = studies.one(db, study_models.Item, token=token)
+    if item is None:
+        raise LookupError(token)
+    return (
+        pictures.file_names([item.image])[item.image]
+        if item.image
+        else Judgment(item.expected or "")
+    )
+
+
+def take_session(
+    study: Study, person: Participant, judge: Callable[[str], Judgment], milliseconds: int = 1500
+) -> Participant:
+    taking_part.start_session(person)
+    while isinstance(screen := taking_part.step(study, person), Screen):
+        events = [
+            MarkEvent(
+                id=models.random_id(),
+                profile=person.token,
+                image=item,
+                judgment=seen if isinstance(seen := behind(item), Judgment) else judge(seen),
+                milliseconds=milliseconds,
+            )
+            for item in screen.items
+        ]
+        taking_part.record(events)
+        taking_part.finish_screen(screen)
+    taking_part.finish_session(study, person, {each.text: 3 for each in study.design.questions})
+    return participants.named(study, person.pseudonym)

@@ -1,0 +1,110 @@
+"""`beholder study`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.terminal import AsJson, CollectionName, progress, say
+from core.errors import BeholderError
+from core.files import written_whole
+from core.names import counted
+
+app = typer.Typer(help="Run a user study.", rich_markup_mode=None)
+StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="A study's name.")]
+
+
+def _link(token: str) -> str:
+    from core.workflows.home import home
+    from core.workflows.studies.participants import link
+
+    return link(home().settings.public_url or "http://localhost:8501", token)
+
+
+@app.command()
+def template(collection: CollectionName) -> None:
+    """Print a design to start from: the baseline against stages 2-7, over three sessions."""
+    from core.studies import design
+
+    say(design.template(collection).toml())
+
+
+@app.command()
+def launch(design: Annotated[Path, typer.Argument(help="A design in TOML.")]) -> None:
+    """Freeze a design, open the study, and print its open link."""
+    from core.studies.design import from_toml
+    from core.tables.reading import read_text
+    from core.workflows.studies import lifecycle
+
+    with progress() as report:
+        study, notices = lifecycle.launch(from_toml(read_text(design)), report)
+    for notice in notices:
+        say(notice, err=True)
+    say(_link(study.token))
+
+
+@app.command()
+def invite(study: StudyName, count: Annotated[int, typer.Option(min=1)] = 1) -> None:
+    """Print personal links."""
+    from core.workflows.studies import lifecycle, participants
+
+    for each in participants.invite(lifecycle.named(study), count):
+        say(f"{each.pseudonym}  {_link(each.token)}")
+
+
+@app.command()
+def status(study: StudyName, as_json: AsJson = False) -> None:
+    """Show who is where, and who looks careless."""
+    from core.workflows.studies import lifecycle, results
+
+    table = results.Results(lifecycle.named(study)).progress
+    if as_json:
+        say(f'{{"participants": {table.to_json(orient="records")}}}')
+    else:
+        say(table.round(2).to_string(index=False, na_rep="") if len(table) else "No one yet.")
+
+
+@app.command()
+def close(study: StudyName) -> None:
+    """Take no more participants or marks."""
+    from core.workflows.studies import lifecycle
+
+    lifecycle.set_open(lifecycle.named(study), False)
+
+
+@app.command()
+def withdraw(
+    study: StudyName, participant: str, yes: Annotated[bool, typer.Option("--yes")] = False
+) -> None:
+    """Erase a participant and all that they did."""
+    from core.workflows.studies import lifecycle, participants
+
+    person = participants.named(lifecycle.named(study), participant)
+    if not yes:
+        raise BeholderError(
+            f"This erases {person.pseudonym}'s marks and answers for good. Add --yes."
+        )
+    participants.withdraw(person)
+
+
+@app.command()
+def verify(study: StudyName) -> None:
+    """Make every analysed ranking again, and fail if one comes out otherwise."""
+    from core.workflows.studies import lifecycle, results
+
+    with progress() as report:
+        differing, total = results.Results(lifecycle.named(study)).not_reproduced(report)
+    if differing:
+        raise BeholderError(f"{differing:,} of {counted(total, 'ranking')} came out otherwise.")
+    say(f"All of {counted(total, 'ranking')} came out the same.")
+
+
+@app.command()
+def export(study: StudyName, out: Annotated[Path, typer.Option(help="The zip to write.")]) -> None:
+    """Write the report, the tables, the TREC files and the design."""
+    from core.workflows import exports
+    from core.workflows.studies import lifecycle, results
+
+    with written_whole(out) as file:
+        file.write(exports.zipped(results.Results(lifecycle.named(study)).files()))
+    say(f"Wrote {out}")

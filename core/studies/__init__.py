@@ -1,0 +1,1 @@
+"""User studies: their design, their balance and their statistics."""

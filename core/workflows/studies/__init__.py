@@ -1,0 +1,1 @@
+"""Running a study, from its design to its results."""

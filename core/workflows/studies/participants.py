@@ -1,0 +1,169 @@
+"""Who is in a study and where they are; excluding them, and erasing them."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from core import limits, names
+from core.errors import BeholderError
+from core.studies import balance
+from core.studies.design import Design
+from core.workflows.home import reading, writing
+from core.workflows.studies import lifecycle
+from core.workflows.studies.lifecycle import State, Study
+from db import models
+from db import studies as queries
+from db import study_models as tables
+from db.database import Db
+
+
+class Standing(StrEnum):
+    INVITED = "invited"
+    ACTIVE = "active"
+    WAITING = "waiting"
+    DONE = "done"
+    DROPPED_OUT = "dropped out"
+
+
+@dataclass(frozen=True)
+class Participant:
+    id: int
+    pseudonym: str
+    token: str
+    user: str
+    outside_id: str | None
+    standing: Standing
+    sessions_done: int
+    may_return: datetime | None
+    active_at: datetime
+    orders: dict[str, list[int]]
+    exclusions: list[tuple[datetime, bool, str]]
+    """When, whether excluded or let back in, and why."""
+
+    @property
+    def is_excluded(self) -> bool:
+        return bool(self.exclusions) and self.exclusions[-1][1]
+
+
+def link(address: str, token: str) -> str:
+    """A participant's own link or, with the study's token, its open link."""
+    return f"{address.rstrip('/')}/?take_part={token}"
+
+
+def every(study: Study) -> list[Participant]:
+    with reading() as db:
+        return _every(db, study)
+
+
+def named(study: Study, pseudonym: str) -> Participant:
+    for each in every(study):
+        if names.key(each.pseudonym) == names.key(pseudonym):
+            return each
+    raise BeholderError(f"{study.design.name} has no participant {pseudonym}.")
+
+
+def by_token(token: str, outside_id: str | None = None) -> tuple[Study, Participant | None] | None:
+    """What a link leads to. The open link finds those whom a platform has sent before."""
+    with reading() as db:
+        row = queries.one(db, tables.Participant, token=token)
+        study = row.study if row else queries.one(db, tables.Study, token=token)
+        if study is None or study.state == State.DRAFT:
+            return None
+        if outside_id and not row:
+            row = queries.one(db, tables.Participant, study_id=study.id, outside_id=outside_id)
+        found = lifecycle.study_of(study)
+        return found, _participant(row, found.design) if row else None
+
+
+def invite(study: Study, count: int) -> list[Participant]:
+    with writing() as db:
+        return [_participant(_add(db, study, None), study.design) for _ in range(count)]
+
+
+def consent(
+    study: Study, invited: Participant | None, outside_id: str | None = None
+) -> Participant:
+    """Enrols a person, in the orders that those who are active or done have had least."""
+    outside_id = (
+        names.tidy(outside_id, "participant id", limits.NAME_CHARACTERS) if outside_id else None
+    )
+    with writing() as db:
+        known = {"id": invited.id} if invited else {"outside_id": outside_id}
+        row = (
+            queries.one(db, tables.Participant, study_id=study.id, **known)
+            if invited or outside_id
+            else None
+        )
+        row = row or _add(db, study, outside_id)
+        if row.consented_at is None:
+            gone = (Standing.INVITED, Standing.DROPPED_OUT)
+            taken = [
+                p.orders for p in _every(db, study) if p.standing not in gone and not p.is_excluded
+            ]
+            row.orders = balance.next_orders(study.design, taken)
+            row.consented_at = row.active_at = models.now()
+        return _participant(row, study.design)
+
+
+def set_excluded(participant: Participant, excluded: bool, reason: str) -> None:
+    reason = names.tidy(reason, "reason")
+    with writing() as db:
+        db.add(tables.Exclusion(participant_id=participant.id, excluded=excluded, reason=reason))
+
+
+def withdraw(participant: Participant) -> None:
+    """Erases them. Results are computed afresh each time, so nothing derived is left either."""
+    with writing() as db:
+        if row := db.get(tables.Participant, participant.id):
+            row.study.withdrawn += 1
+            queries.erase_participant(db, row)
+    lifecycle.forget_erased()
+
+
+def _every(db: Db, study: Study) -> list[Participant]:
+    return [
+        _participant(row, study.design)
+        for row in queries.every(db, tables.Participant, study_id=study.id)
+    ]
+
+
+def _add(db: Db, study: Study, outside_id: str | None) -> tables.Participant:
+    row = db.get_one(tables.Study, study.id)
+    if row.state not in (State.OPEN, State.PREVIEW):
+        raise BeholderError("This study is not open.")
+    if row.invited - row.withdrawn >= study.design.most_participants:
+        raise BeholderError(f"This study is full: it takes {study.design.most_participants:,}.")
+    row.invited += 1
+    name = f"participant {models.random_id()}"
+    user = models.User(name=name, key=name, is_participant=True)
+    added = tables.Participant(
+        study=row, user=user, pseudonym=f"P{row.invited:03}", outside_id=outside_id
+    )
+    db.add(added)
+    db.flush()
+    return added
+
+
+def _participant(row: tables.Participant, design: Design) -> Participant:
+    finished = [visit.finished_at for visit in row.visits if visit.finished_at]
+    may_return = finished[-1] + timedelta(hours=design.gap_hours) if finished else None
+    due = max(row.active_at, may_return or row.active_at) + timedelta(hours=design.dropout_hours)
+    standings = {
+        Standing.INVITED: row.consented_at is None,
+        Standing.DONE: len(finished) == design.sessions,
+        Standing.WAITING: may_return and models.now() < may_return,
+        Standing.DROPPED_OUT: models.now() > due,
+    }
+    return Participant(
+        row.id,
+        row.pseudonym,
+        row.token,
+        row.user.name,
+        row.outside_id,
+        next((standing for standing, holds in standings.items() if holds), Standing.ACTIVE),
+        len(finished),
+        may_return,
+        row.active_at.astimezone(),
+        row.orders,
+        [(each.created_at.astimezone(), each.excluded, each.reason) for each in row.exclusions],
+    )

@@ -1,0 +1,168 @@
+"""A participant's way through a session: instructions, screens of images, questions."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from enum import Enum, auto
+
+from core import limits
+from core.errors import BeholderError
+from core.judgment import Judgment
+from core.studies import screens
+from core.studies.screens import Purpose
+from core.workflows import marking, pictures, rounds
+from core.workflows.home import reading, writing
+from core.workflows.marking import MarkEvent
+from core.workflows.ranking import Recipe, follow
+from core.workflows.rounds import Kind
+from core.workflows.search import Context, Search
+from core.workflows.studies.lifecycle import State, Study
+from core.workflows.studies.participants import Participant, Standing
+from db import models
+from db import studies as queries
+from db import study_models as tables
+from db.database import Db
+
+_ranking: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+
+
+class Step(Enum):
+    INSTRUCTIONS = auto()
+    QUESTIONS = auto()
+
+
+@dataclass(frozen=True)
+class Screen:
+    task_id: int
+    number: int
+    concept: str
+    items: list[str]
+    marks: dict[str, Judgment]
+    progress: float
+    """Through the session."""
+
+
+def step(study: Study, person: Participant) -> Step | Screen:
+    """Where an active participant is. A task is ranked when they reach it, and then never again."""
+    with _ranking[person.id]:
+        with reading() as db:
+            visit = _visit(db, person)
+            tasks = queries.every(db, tables.Task, visit_id=visit.id) if visit else []
+        if visit is None:
+            return Step.INSTRUCTIONS
+        if tasks and tasks[-1].screens_done < tasks[-1].screens:
+            task = tasks[-1]
+        elif len(tasks) < study.design.tasks:
+            task = _new_task(study, person, visit, len(tasks))
+        else:
+            return Step.QUESTIONS
+    with reading() as db:
+        items = queries.every(db, tables.Item, task_id=task.id, screen=task.screens_done)
+    return Screen(
+        task.id,
+        task.screens_done,
+        _concept(study, person, task.position),
+        [item.token for item in items],
+        {item.token: Judgment(item.judgment) for item in items if item.judgment},
+        (task.position + task.screens_done / task.screens) / study.design.tasks,
+    )
+
+
+def start_session(person: Participant) -> None:
+    if person.standing not in (Standing.ACTIVE, Standing.DROPPED_OUT):
+        raise BeholderError("Your next session is not open.")
+    with writing() as db:
+        if _visit(db, person) is None:
+            db.add(tables.Visit(participant_id=person.id, number=person.sessions_done + 1))
+            db.get_one(tables.Participant, person.id).active_at = models.now()
+
+
+def record(events: Sequence[MarkEvent]) -> list[str]:
+    """Marks on items, sent with a participant's token. Gives the ids of those that cannot count."""
+    refused = []
+    with writing() as db:
+        for event in events:
+            person = queries.one(db, tables.Participant, token=event.profile)
+            item = queries.one(db, tables.Item, token=event.image)
+            is_own = person and item and item.task.visit_id in (visit.id for visit in person.visits)
+            if not (person and item and is_own) or person.study.state == State.CLOSED:
+                refused.append(event.id)
+            elif item.screen == item.task.screens_done:  # One that is finished stays as it was.
+                _mark(db, item, event)
+                person.active_at = models.now()
+    return refused
+
+
+def finish_screen(screen: Screen) -> None:
+    """Does nothing while one of its images is not marked."""
+    with writing() as db:
+        task = db.get_one(tables.Task, screen.task_id)
+        unmarked = queries.one(
+            db, tables.Item, task_id=task.id, screen=screen.number, judgment=None
+        )
+        if task.screens_done == screen.number and unmarked is None:
+            task.screens_done += 1
+
+
+def finish_session(
+    study: Study, person: Participant, answers: Mapping[str, int | str | None]
+) -> None:
+    if step(study, person) is not Step.QUESTIONS:
+        raise BeholderError("There are images left to mark.")
+    if any(len(str(answer)) > limits.ANSWER_CHARACTERS for answer in answers.values()):
+        raise BeholderError(f"An answer has at most {limits.ANSWER_CHARACTERS:,} characters.")
+    with writing() as db:
+        if (visit := _visit(db, person)) and visit.finished_at is None:
+            visit.answers, visit.finished_at = dict(answers), models.now()
+
+
+def item_picture(token: str, is_enlarged: bool) -> bytes | None:
+    with reading() as db:
+        item = queries.one(db, tables.Item, token=token)
+    if item and item.image:
+        return pictures.enlarged(item.image) if is_enlarged else pictures.thumbnail(item.image)
+    return screens.check_picture(Judgment(item.expected)) if item and item.expected else None
+
+
+def _visit(db: Db, person: Participant) -> tables.Visit | None:
+    return queries.one(db, tables.Visit, participant_id=person.id, number=person.sessions_done + 1)
+
+
+def _concept(study: Study, person: Participant, position: int) -> str:
+    return study.design.concepts[person.orders["concepts"][position // study.design.rounds]]
+
+
+def _new_task(study: Study, person: Participant, visit: tables.Visit, position: int) -> tables.Task:
+    """All conditions rank from one point in the log, so marks steer only the next task."""
+    design, concept = study.design, _concept(study, person, position)
+    part = (person.orders["parts"][(visit.number - 1) % design.parts], design.parts)
+    context = Context(Search(design.collection, concept, person.user))
+    rankings = []
+    for each in design.conditions:
+        search = Search(design.collection, concept, person.user, model=each.model)
+        attributes = study.attributes[concept] if each.attributes else ()
+        recipe = Recipe(each.stage, design.k, attributes, each.profile, part=part)
+        rankings.append(follow(Context(search, point=context.point), recipe))
+    shown = rounds.record(context, Kind.STUDY, rankings)
+    laid_out = screens.lay_out(
+        [each.images for each in rankings], person.orders["conditions"], design
+    )
+    task = tables.Task(
+        visit_id=visit.id, position=position, round_id=shown.id, screens=len(laid_out)
+    )
+    with writing() as db:
+        db.add(task)
+        for number, items in enumerate(laid_out):
+            db.add_all(tables.Item(task=task, screen=number, **asdict(item)) for item in items)
+    return task
+
+
+def _mark(db: Db, item: tables.Item, event: MarkEvent) -> None:
+    if item.purpose == Purpose.POOL:
+        shown = db.get_one(models.Round, item.task.round_id)
+        own = event.model_copy(update={"image": item.image, "round": shown.id, "origin": "study"})
+        if not marking.append(db, shown.profile, own):
+            return
+    item.judgment = event.judgment
+    item.milliseconds = item.milliseconds or event.milliseconds

@@ -1,0 +1,248 @@
+"""Studies with simulated participants, on the cartoon faces."""
+
+import shutil
+import sqlite3
+import zipfile
+from datetime import timedelta
+
+import pytest
+
+from benchmarks.simulated_participant import behind, take_session
+from benchmarks.study_checks import largest_differences
+from core.errors import BeholderError
+from core.judgment import Judgment
+from core.studies import design
+from core.workflows import collections, exports, profiles, sessions
+from core.workflows.marking import MarkEvent
+from core.workflows.studies import lifecycle, participants, taking_part
+from core.workflows.studies.participants import Standing
+from core.workflows.studies.results import Results
+from db import models
+from tests.conftest import FACES, GUILTY, face
+from tests.llm_server import reply, serving
+
+pytestmark = pytest.mark.usefixtures("faces")
+
+CONDITIONS = [
+    {"name": "plain", "stage": 1},
+    {"name": "=mine & <b>", "stage": 7},
+    {"name": "bare", "stage": 7, "profile": False},
+]
+SMALL = {
+    "name": "Small",
+    "collection": "faces",
+    "concepts": [GUILTY],
+    "k": 5,
+    "rounds": 2,
+    "sessions": 2,
+    "gap_hours": 0,
+    "conditions": CONDITIONS,
+}
+
+
+def launch(**changes):
+    return lifecycle.launch(design.checked(SMALL | changes))[0]
+
+
+def liking(meant):
+    return lambda file: Judgment.RELEVANT if file in meant else Judgment.IRRELEVANT
+
+
+def complete(study, meant, **how):
+    person = participants.consent(study, None)
+    while person.standing is not Standing.DONE:
+        person = take_session(study, person, liking(meant), **how)
+    return person
+
+
+def dump(home):
+    return [
+        line
+        for line in sqlite3.connect(home / "beholder.db").iterdump()
+        if "sqlite_sequence" not in line
+    ]
+
+
+@pytest.fixture
+def later(monkeypatch):
+    def move_on(hours):
+        then = models.now() + timedelta(hours=hours)
+        monkeypatch.setattr(models, "now", lambda: then)
+
+    return move_on
+
+
+@pytest.mark.parametrize("presentation", ["pooled", "separate"])
+def test_the_download_agrees_with_other_libraries(beholder, tagged, tmp_path, presentation):
+    (tmp_path / "d.toml").write_text(
+        design.checked(
+            SMALL
+            | {
+                "presentation": presentation,
+                "conditions": [*CONDITIONS[::2], {"name": "mine", "stage": 7}],
+            }
+        ).toml()
+    )
+    assert "take_part=" in beholder("study", "launch", tmp_path / "d.toml")
+    study = lifecycle.named("small")
+    people = [complete(study, tagged[tag]) for tag in ("glasses", "beard", "hat", "earrings") * 2]
+    participants.set_excluded(people[0], True, "A pilot")
+    beholder("study", "export", "Small", "--out", tmp_path / "all.zip")
+    zipfile.ZipFile(tmp_path / "all.zip").extractall(tmp_path / "all")
+    assert max(largest_differences(tmp_path / "all").values()) < 1e-9
+    assert (
+        "7 participants were analysed and 1 excluded" in (tmp_path / "all/report.html").read_text()
+    )
+    assert "All of 84 rankings" in beholder("study", "verify", "Small")
+    everything = b"".join(path.read_bytes() for path in (tmp_path / "all").rglob("*.*"))
+    assert not any(
+        secret.encode() in everything for secret in (study.token, people[1].token, people[1].user)
+    )
+
+
+def test_a_profile_carries_over_sessions_and_is_its_owners(tagged):
+    study = launch(rounds=3)
+    for tag in ("glasses", "beard") * 3:
+        complete(study, tagged[tag])
+    results = Results(study)
+    scores = results.scores.pivot_table("precision", "step", "condition")
+    gains = scores["=mine & <b>"] - scores["bare"]
+    assert gains[1] == 0 < gains[4]
+    is_own = results.ownership["profile"] == results.ownership["scored_on"]
+    assert results.ownership[is_own]["ap"].mean() > results.ownership[~is_own]["ap"].mean() + 0.05
+    parts = results.marks.groupby(["participant", "image"])["session"].nunique()
+    assert parts.max() == 1
+    files = results.files()
+    assert b"<b>" not in files["report.html"] and rb"mine \& " in files["table.tex"]
+    assert b"'=mine" in files["scores.csv"]
+
+
+def test_participants_are_in_no_list_group_or_export(tagged):
+    complete(launch(), tagged["hat"])
+    assert profiles.user_names() == profiles.others("ann", GUILTY) == []
+    assert sessions.matching(sessions.Filter()) == sessions.concept_names(None) == []
+    assert exports.export(exports.Format.CSV, sessions.Filter())["marks.csv"].count(b"\n") == 1
+
+
+def test_a_launch_freezes_the_design_the_attributes_and_the_collection(
+    configure, tagged, beholder, faces_folder, tmp_path
+):
+    with serving() as llm:
+        configure(BEHOLDER_LLM_URL=llm.url)
+        study = launch()
+        llm.body = reply("something else")
+        complete(study, tagged["hat"])
+    used = {r.attributes for each in Results(study).records.rounds for r in each.rankings[1:]}
+    assert used == {study.attributes[GUILTY]} and len(llm.requests) == 1
+    with pytest.raises(BeholderError, match="frozen"):
+        launch(k=3)
+    with pytest.raises(BeholderError, match="frozen"):
+        collections.remove("faces")
+    moved = shutil.copytree(faces_folder, tmp_path / "moved", ignore=lambda *_: [face(1)])
+    assert beholder.json("add", "faces", moved)["images"] == FACES
+
+
+def test_a_preview_leaves_nothing(tagged, empty_home):
+    before = dump(empty_home)
+    complete(lifecycle.preview(design.checked(SMALL | {"gap_hours": 24})), tagged["hat"])
+    assert lifecycle.every() == []
+    lifecycle.end_previews()
+    assert dump(empty_home) == before
+
+
+def test_the_gap_between_sessions_is_kept(tagged, later):
+    study = launch(gap_hours=24)
+    person = take_session(study, participants.consent(study, None), liking(tagged["hat"]))
+    with pytest.raises(BeholderError, match="not open"):
+        taking_part.start_session(person)
+    later(25)
+    assert participants.every(study)[0].standing is Standing.ACTIVE
+
+
+def test_a_newcomer_takes_the_order_of_one_who_dropped_out(tagged, later):
+    study = launch(sessions=4, rounds=1)
+    done = [complete(study, tagged["hat"]) for _ in range(3)]
+    leaver = participants.consent(study, None)
+    later(100)
+    assert participants.consent(study, None).orders == leaver.orders not in [p.orders for p in done]
+
+
+def test_prolifics_id_leads_back_to_the_same_person_and_the_study_fills_and_closes():
+    study = launch(most_participants=1)
+    person = participants.consent(study, None, "abc")
+    assert (
+        participants.by_token(study.token, "abc")[1].id
+        == participants.consent(study, None, "abc").id
+        == person.id
+    )
+    assert participants.by_token(study.token, "xyz")[1] is participants.by_token("0" * 64) is None
+    with pytest.raises(BeholderError, match="full"):
+        participants.consent(study, None, "xyz")
+    lifecycle.set_open(study, False)
+    with pytest.raises(BeholderError, match="not open"):
+        participants.invite(study, 1)
+
+
+def test_only_its_own_participant_marks_an_item_and_only_until_the_screen_is_done():
+    study = launch()
+    person, other = (participants.consent(study, None) for _ in range(2))
+    taking_part.start_session(person)
+    screen = taking_part.step(study, person)
+
+    def send(who, judgment):
+        events = [
+            MarkEvent(id=models.random_id(), profile=who.token, image=i, judgment=judgment)
+            for i in screen.items
+        ]
+        return taking_part.record(events)
+
+    assert len(send(other, "relevant")) == len(screen.items)
+    taking_part.finish_screen(screen)
+    assert taking_part.step(study, person) == screen
+    send(person, "unsure")
+    taking_part.finish_screen(screen)
+    send(person, "relevant")
+    assert set(profiles.require(person.user, GUILTY).marks.values()) == {"unsure"}
+    repeated = set(map(behind, taking_part.step(study, person).items)) & set(
+        map(behind, screen.items)
+    )
+    assert len(repeated) == study.design.repeats
+
+
+def test_the_careless_are_flagged_and_an_exclusion_can_be_undone(tagged):
+    study = launch(attention_checks=1)
+    complete(study, tagged["glasses"])
+    hasty = complete(study, tagged["glasses"], milliseconds=100)
+    fickle, seen = participants.consent(study, None), []
+
+    def second_thoughts(file):
+        seen.append(file)
+        return Judgment.RELEVANT if seen.count(file) == 1 else Judgment.IRRELEVANT
+
+    take_session(study, take_session(study, fickle, second_thoughts), second_thoughts)
+    flags = Results(study).progress["flags"].tolist()
+    assert flags[:2] == ["", "hasty"] and "inconsistent" in flags[2]
+    for excluded, analysed in ((True, 2), (False, 3)):
+        participants.set_excluded(hasty, excluded, "Looked again")
+        assert Results(study).scores["participant"].nunique() == analysed
+    assert len(Results(study).exclusions) == 2
+
+
+def test_a_withdrawal_erases_a_participant_from_the_files_themselves(tagged, empty_home, beholder):
+    study = launch()
+    complete(study, tagged["hat"])
+    before, rows = Results(study).files(), len(dump(empty_home))
+    person = participants.consent(study, None, "their-prolific-id")
+    take_session(study, person, liking(tagged["beard"]))
+    assert "--yes" in beholder.error("study", "withdraw", "Small", "P002")
+    beholder("study", "withdraw", "Small", "P002", "--yes")
+    assert Results(study).files() == before and len(dump(empty_home)) == rows
+    stored = b"".join(file.read_bytes() for file in empty_home.glob("beholder.db*"))
+    assert b"their-prolific-id" not in stored and person.token.encode() not in stored
+
+
+def test_a_study_with_no_one_in_it_still_exports(beholder, tmp_path):
+    launch()
+    assert beholder.json("study", "status", "Small") == {"participants": []}
+    beholder("study", "export", "Small", "--out", tmp_path / "all.zip")
+    assert b"0 participants" in zipfile.ZipFile(tmp_path / "all.zip").read("report.html")
