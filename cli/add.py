@@ -26,7 +26,7 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Index a folder as a collection. Run again, it refreshes."""
-    from core.workflows import indexing
+    from core.workflows import collections, indexing
 
     with progress() as report:
         done = indexing.add(name, folder, model or (), limit, tags, vectors or (), report)
@@ -36,3 +36,5 @@ def add(
     for skipped in done.skipped:
         say(f"Skipped {skipped.file}: {skipped.reason}")
     say(f"Added {counted(done.added, 'image')}. {name} has {done.images:,}.")
+    if not limit and (subset := collections.named(name).subset):
+        say(f"It keeps its earlier --limit of {subset:,}.")

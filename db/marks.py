@@ -14,10 +14,9 @@ def log_point(db: Db) -> int:
 
 
 def history(db: Db, profile_id: int, until: int | None = None) -> Sequence[Record]:
-    """(id, image, judgment, origin) of a profile's rows, oldest first."""
-    chosen = select(Mark.id, Mark.image, Mark.judgment, Mark.origin).filter_by(
-        profile_id=profile_id
-    )
+    """A profile's rows, oldest first."""
+    columns = (Mark.id, Mark.image, Mark.judgment, Mark.origin, Mark.original_id)
+    chosen = select(*columns).filter_by(profile_id=profile_id)
     if until is not None:
         chosen = chosen.where(Mark.id <= until)
     return db.connection().execute(chosen.order_by(Mark.id)).all()

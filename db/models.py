@@ -225,3 +225,5 @@ class Mark(Numbered):
     milliseconds: Mapped[int | None]
     session_id: Mapped[int | None] = link_to("sessions")
     round_id: Mapped[int | None] = link_to("rounds")
+    original_id: Mapped[int | None] = part_of("marks")
+    """The mark that a merge copied."""

@@ -53,7 +53,7 @@ def rounds(db: Db, session_ids: Iterable[int]) -> Sequence[Round]:
     ).all()
 
 
-def last_rounds(db: Db, kinds: Iterable[str], most: int, **ids: int) -> Sequence[Round]:
+def last_rounds(db: Db, kinds: Iterable[str], most: int | None, **ids: int) -> Sequence[Round]:
     """The newest first, of those whose columns have these `ids`."""
     chosen = select(Round).filter_by(**ids).where(Round.kind.in_(list(kinds)))
     return db.scalars(chosen.order_by(Round.id.desc()).limit(most)).all()
@@ -68,6 +68,18 @@ def last_suggestion(db: Db, profile_id: int, query: str) -> Suggestion | None:
 
 def remove(db: Db, session_id: int) -> None:
     db.execute(delete(Session).filter_by(id=session_id))
+
+
+def remove_round(db: Db, round_id: int) -> None:
+    db.execute(delete(Round).filter_by(id=round_id))
+
+
+def audited(db: Db, profile_id: int, until: int | None) -> set[str]:
+    """The images that the profile's audits had drawn by a point in the log."""
+    drawn = select(Ranking.images).join(Round).filter_by(profile_id=profile_id, kind="audit")
+    if until is not None:
+        drawn = drawn.where(Round.log_point <= until)
+    return {image for images in db.scalars(drawn) for image in images}
 
 
 def _named(concept_key: str) -> Select[int]:

@@ -44,7 +44,7 @@ def from_folder() -> None:
             if not folder.strip():
                 raise BeholderError("Type the folder's path first.")
             path = Path(folder.strip().strip("\"'"))
-            start(collections.define_apart(name.strip() or path.name, path, models, subset))
+            start(collections.define(name.strip() or path.name, path, models, subset))
 
 
 def from_upload() -> None:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from core.workflows import searching
+from core.workflows.ranking import attributes_in_force
 from core.workflows.rounds import Kind
 from core.workflows.search import Context, Search
 from pages.widgets import grid, place, search_bar, waiting, why
@@ -16,7 +17,7 @@ def stages(user: str, search: Search, uses_profile: bool) -> None:
     with waiting.progress() as report:
         context = Context(search, report)
         again = request and request.action == "next"
-        if shown is None or again or not (shown.is_open and search_bar.shows(shown, context)):
+        if shown is None or again or not search_bar.shows(shown, context):
             shown = searching.start_comparison(context)
         place.keep(Kind.COMPARE, shown)
         asked = search_bar.llm_answer(context, uses_profile)
@@ -27,6 +28,11 @@ def stages(user: str, search: Search, uses_profile: bool) -> None:
     notes = [
         asked.result().notice if asked.done() else "The other stages follow when the LLM answers.",
         searching.length_notice(context),
+        None if shown.pool else "You have marked every image in this collection.",
+        "Your attributes have changed since: compare again."
+        if asked.done()
+        and rankings[-1].attributes != attributes_in_force(context, asked.result(), uses_profile)
+        else None,
         *(f"Stage 6's SAE: {ranking.sae}." for ranking in rankings if ranking.sae),
     ]
     with st.container(horizontal=True):

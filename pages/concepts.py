@@ -31,15 +31,18 @@ if not concepts:
     )
     st.stop()
 
-searched = profiles.find(user, st.session_state.get("concept", ""))
+searched = profiles.find(user, st.session_state.get("concept", st.query_params.get("of", "")))
 with st.container(horizontal=True, vertical_alignment="center"):
     at = concepts.index(searched.name) if searched and searched.name in concepts else 0
-    concept = st.selectbox("Concept", concepts, at, label_visibility="collapsed")
+    key = f"concept of {user} {concepts}"
+    concept = st.selectbox("Concept", concepts, at, key=key, label_visibility="collapsed")
+    place.publish("of", concept)
     profile_actions(profiles.require(user, concept), [name for name in concepts if name != concept])
     collection = place.collection_picker()
     place.user_picker()
 
-for tab, show in zip(st.tabs(list(TABS), key="tab", on_change="rerun"), TABS.values(), strict=True):
+tabs = st.tabs(list(TABS), key="tab", on_change="rerun", bind="query-params")
+for tab, show in zip(tabs, TABS.values(), strict=True):
     if tab.open:
         with tab, waiting.progress() as report:
             show(Context.of_profile(collection.name, concept, user, report))

@@ -4,6 +4,7 @@ from typing import Literal
 
 import streamlit as st
 
+from core import names
 from core.names import counted
 from core.ranking.mode import Mode
 from core.steering.stage import DEFAULT_STAGE, Stage
@@ -102,7 +103,7 @@ def round_to_show(context: Context, shown: Round | None, request: grid.Request |
     if shown and search_bar.shows(shown, context) and shown.stage is context.search.stage:
         if request and request.action == "next":
             return searching.batch(context, answer(context), after=shown)
-        if shown.is_open and not wanted:
+        if not wanted:
             return shown
     return searching.batch(context, answer(context))
 
@@ -117,6 +118,7 @@ def steering_line(context: Context, shown: Round) -> None:
     marks = len(context.profile.marks) if context.profile else 0
     notes = [
         f"Your profile has {counted(marks, 'mark')}." if used.uses_profile else "Not steered.",
+        names.key(shown.query) != names.key(shown.concept) and f'Searching as "{shown.query}".',
         shown.kind is Kind.TEACH and "These are the images that it would learn most from.",
         used.settings["group"]
         and f"It starts from {counted(len(used.settings['group']), 'other user')}.",
@@ -145,7 +147,7 @@ def earlier_rounds(shown: Round) -> None:
     badges = [
         f":{'violet' if each.kind is Kind.BLIND else 'gray'}-badge[{each.headline}]"
         for each in reversed(rounds.latest((Kind.FIND, Kind.BLIND), ROUNDS_IN_VIEW, **where))
-        if each.is_scored and each.id != shown.id
+        if each.is_scored and each.id != shown.id and (each.kind is Kind.FIND or each.is_complete)
     ]
     if badges:
         st.markdown("P@10 in earlier rounds: " + " ".join(badges), width="content")

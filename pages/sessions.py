@@ -82,7 +82,9 @@ def across(scores: Sequence[Score], measure: Measure) -> None:
     st.subheader("Against the baseline", anchor=False)
     compared = metrics.against_baseline(scores, measure)
     if not compared:
-        st.info("Mark a blind check on the Search page, or a round on the Compare page, to see it.")
+        st.info(
+            "Mark all of a blind check on the Search page, or of a round on Compare, to see it."
+        )
         return
     charts.gain_over_sessions(scores, measure)
     st.table(
@@ -103,7 +105,7 @@ def across(scores: Sequence[Score], measure: Measure) -> None:
         ],
         hide_index=True,
     )
-    st.caption("Paired over concepts, from the rounds that showed both. Each concept's means:")
+    st.caption("Paired over concepts, from rounds with both top tens fully marked. By concept:")
     st.dataframe(
         [
             {

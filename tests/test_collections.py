@@ -118,6 +118,7 @@ def test_a_refresh_follows_the_folder_and_marks_follow_their_images(lay_out, beh
     assert len(beholder.files("set", GUILTY)) == 3
     assert [beholder.json("add", "set", moved)["added"] for _ in range(2)] == [1, 0]
     assert sorted(beholder.files("set", GUILTY, "--user", "ann")) == ["c.jpg", "d.jpg"]
+    assert "Choose another" in beholder.error("add", "set", lay_out({"other.jpg": 5}))
     collections.remove("set")
     assert len(profiles.require("ann", GUILTY).marks) == 1 and (moved / "z.jpg").exists()
 

@@ -63,8 +63,8 @@ def test_each_attribute_gets_its_own_part(beholder, tagged):
 
 
 def test_a_slip_is_the_first_doubt_until_it_is_confirmed(beholder, mark, tagged):
-    slip = min(tagged["glasses"])
-    mark(truthful(tagged["glasses"], range(1, 81)) | {slip: "no", face(81): "unsure"})
+    slip = min(tagged["beard"])
+    mark(truthful(tagged["beard"], range(1, 81)) | {slip: "no", face(81): "unsure"})
     doubts = ("doubts", "faces", GUILTY, "--user", "ann")
     listed = beholder.json(*doubts)["marks"]
     assert len(listed) == 81 and listed[0]["file"] == slip
@@ -98,4 +98,4 @@ def test_history_shows_what_a_session_changed(mark, tagged):
     assert first.session == "Glasses" and not history.move(context(), first, 3).before.towards
     assert "a full beard" in set(move.after.towards) - set(move.before.towards)
     assert set(pictures.file_names(list(move.rose)).values()) <= tagged["beard"]
-    assert set(pictures.file_names(list(move.fell)).values()) <= tagged["glasses"]
+    assert move.fell and not set(pictures.file_names(list(move.fell)).values()) & tagged["beard"]

@@ -5,7 +5,9 @@ import pytest
 from core.attributes.attribute import Attribute
 from core.errors import BeholderError
 from core.steering.stage import Stage
-from core.workflows import pictures, profiles
+from core.workflows import pictures, profiles, sessions
+from core.workflows.labelling import Labelling
+from core.workflows.search import Context
 from tests.conftest import FACES, GUILTY, face
 
 pytestmark = pytest.mark.usefixtures("faces")
@@ -115,3 +117,49 @@ def test_a_query_longer_than_the_model_reads_gets_a_notice(beholder):
     assert "longer than" in beholder.run("search", "faces", "dog " * 90, "--stage", 1)[2]
     assert "limit" in beholder.error("search", "faces", "dog " * 900)
     assert "empty" in beholder.error("search", "faces", " ")
+
+
+def test_a_merged_mark_keeps_its_age_and_goes_with_its_session(mark):
+    mark({face(1): "yes", face(2): "yes"}, concept="first")
+    monday = sessions.current("ann").id
+    sessions.save(monday, "", "")
+    mark({face(1): "no"}, concept="second")
+    mark({face(3): "no"}, concept="third")
+    for source in ("first", "second"):
+        profiles.merge(profiles.require("ann", source), profiles.require("ann", "third"))
+    assert by_file("third")[face(1)] == "irrelevant"
+    sessions.delete(monday, with_marks=True)
+    assert set(by_file("third")) == {face(1), face(3)}
+
+
+def test_a_renamed_concept_is_searched_in_its_first_words(mark, beholder):
+    mark({face(1): "yes"})
+    before = beholder.files("faces", GUILTY, "--user", "ann")
+    profiles.rename(profiles.require("ann", GUILTY), "Pilot 3")
+    assert beholder.files("faces", "pilot 3", "--user", "ann") == before
+
+
+def test_of_an_export_only_ones_own_standing_marks_are_imported(mark, beholder, tmp_path):
+    mark({face(1): "yes", face(2): "no"})
+    mark({face(3): "yes"}, user="bo")
+    mark({face(1): "no"})
+    beholder("export", "--out", tmp_path / "out")
+    beholder("label", "faces", GUILTY, "--user", "ann", "--out", tmp_path / "labels.csv")
+    for concept, table in {"log": "out/marks.csv", "labels": "labels.csv"}.items():
+        beholder("mark", "faces", concept, tmp_path / table, "--user", "ann")
+        assert by_file(concept) == by_file(GUILTY)
+    assert "several users" in beholder.error(
+        "mark", "faces", GUILTY, tmp_path / "out/marks.csv", "--user", "cy"
+    )
+
+
+def test_an_audit_is_held_out_however_it_is_marked_and_only_while_it_is_on_record(mark):
+    def labelling():
+        return Labelling(Context.of_profile("faces", GUILTY, "ann"))
+
+    mark({face(1): "yes"})
+    drawn = pictures.file_names(labelling().start_audit().pool[:5])
+    mark(dict.fromkeys(drawn.values(), "yes"))
+    assert len(labelling().profile.fitted) == 1 and labelling().quality() is None
+    sessions.delete(sessions.current("ann").id, with_marks=False)
+    assert len(labelling().profile.fitted) == 6 and labelling().quality() is None

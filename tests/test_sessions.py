@@ -128,7 +128,9 @@ def test_marks_made_in_a_comparison_do_not_steer_what_is_added_to_it(tagged):
 
 def test_stages_are_paired_with_the_baseline_over_concepts_not_rounds(tagged):
     judged = [judge(comparison(query), tagged[query]) for query in ("hat", "hat", "sad")]
-    compared = metrics.against_baseline(metrics.scores(judged), "p_at_10")
+    left = comparison("glasses")
+    left = judge(left, tagged["glasses"], left.pool[:3])
+    compared = metrics.against_baseline(metrics.scores([*judged, left]), "p_at_10")
     assert [each.test.units for each in compared] == [2] * (len(Stage) - 1)
     hat, again, sad = (each.precision(each.rankings[1]).low for each in judged)
     assert compared[0].test.other == pytest.approx(((hat + again) / 2 + sad) / 2)

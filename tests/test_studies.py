@@ -24,9 +24,9 @@ from tests.llm_server import reply, serving
 pytestmark = pytest.mark.usefixtures("faces")
 
 CONDITIONS = [
-    {"name": "plain", "stage": 1},
+    {"name": "Plain CLIP", "stage": 1},
     {"name": "=mine & <b>", "stage": 7},
-    {"name": "bare", "stage": 7, "profile": False},
+    {"name": "Bare prior", "stage": 7, "profile": False},
 ]
 SMALL = {
     "name": "Small",
@@ -106,7 +106,7 @@ def test_a_profile_carries_over_sessions_and_is_its_owners(tagged):
         complete(study, tagged[tag])
     results = Results(study)
     scores = results.scores.pivot_table("precision", "step", "condition")
-    gains = scores["=mine & <b>"] - scores["bare"]
+    gains = scores["=mine & <b>"] - scores["Bare prior"]
     assert gains[1] == 0 < gains[4]
     is_own = results.ownership["profile"] == results.ownership["scored_on"]
     assert results.ownership[is_own]["ap"].mean() > results.ownership[~is_own]["ap"].mean() + 0.05

@@ -37,6 +37,11 @@ class Table:
     lines: list[Line]
     """The rows that are not blank, each with its line number and a cell for every heading."""
 
+    def column(self, headings: Headings) -> int | None:
+        """Where a column is that the table need not have."""
+        keys = _keys(self.headings)
+        return next((keys.index(name) for name in headings if name in keys), None)
+
     def fault(self, line: int, problem: object) -> BeholderError:
         return BeholderError(f"{self.name}, line {line}: {problem}")
 
@@ -107,8 +112,12 @@ def _cells(row: Iterable[object]) -> list[str]:
     return ["" if cell is None else str(cell).strip() for cell in row]
 
 
+def _keys(row: list[str]) -> list[str]:
+    return [names.key(cell.replace("_", " ")) for cell in row]
+
+
 def _locate(row: list[str], required: Sequence[Headings], path: Path) -> list[int] | None:
-    keys = [names.key(cell.replace("_", " ")) for cell in row]
+    keys = _keys(row)
     found = [next((name for name in headings if name in keys), "") for headings in required]
     if not all(found) or sum(map(bool, keys)) < 2:
         return None

@@ -79,6 +79,7 @@ def define(
     folder = _absolute(folder)
     if sample is None:
         require_images(folder)
+        _require_same_images(name, folder)
     with writing() as db:
         row = queries.named(db, names.key(name))
         if row is None:
@@ -93,15 +94,6 @@ def define(
         row.tags_file = str(tags_file.resolve()) if tags_file else row.tags_file
         db.flush()
         return _collection(row)
-
-
-def define_apart(
-    name: str, folder: Path, with_models: Sequence[Model], subset: int | None
-) -> Collection:
-    """As `define`, but refuses to take the name of a collection whose own folder is still there."""
-    if exists(name) and (old := named(name).folder).is_dir() and old != _absolute(folder):
-        raise BeholderError(f"{name} is the name of the collection in {old}. Choose another.")
-    return define(name, folder, with_models, subset)
 
 
 def require_images(folder: Path) -> None:
@@ -185,6 +177,15 @@ def is_frozen(collection: Collection) -> bool:
     """A launched study's rankings can be made again only on the same images."""
     with reading() as db:
         return queries.launched_study(db, collection.id) is not None
+
+
+def _require_same_images(name: str, folder: Path) -> None:
+    """A name can follow its folder to a new place or to a copy, but not go to other images."""
+    if exists(name) and (old := named(name)).folder != folder and old.folder.is_dir():
+        paths = folders.image_paths(folder, apart_from=home().cache)
+        known = {path.rpartition("/")[2] for path in images_by_path(old)}
+        if known and known.isdisjoint(path.rpartition("/")[2] for path in paths):
+            raise BeholderError(f"{name} names the collection in {old.folder}. Choose another.")
 
 
 def _require_unfrozen(db: Db, row: models.Collection) -> None:

@@ -89,8 +89,8 @@ class Labelling:
 
     def unfinished_audit(self) -> Round | None:
         where = {"profile_id": self.profile.id, "collection_id": self.context.collection.id}
-        last = rounds.latest([Kind.AUDIT], 1, **where)
-        return next((each for each in last if set(each.pool) - self.profile.marks.keys()), None)
+        audits = rounds.latest([Kind.AUDIT], None, **where)
+        return next((each for each in audits if set(each.pool) - self.profile.marks.keys()), None)
 
     @cached_property
     def audited(self) -> dict[str, bool]:

@@ -69,7 +69,8 @@ def append(db: Db, profile: models.Profile, event: MarkEvent) -> bool:
 def import_table(collection: str, concept: str, table: Path, user: str) -> Imported:
     """Whole or not at all. A mark that already stands is not added again."""
     images = collections.images_by_path(collections.named(collection))
-    rows = [(images[path], judgment) for path, judgment in read_marks(table, Files(images))]
+    read = read_marks(table, Files(images), concept=concept, user=user)
+    rows = [(images[path], judgment) for path, judgment in read]
     wanted = dict(rows)
     contradicted = {image for image, judgment in rows if wanted[image] is not judgment}
     return Imported(len(wanted), put(user, concept, wanted, "table"), len(contradicted))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 
 from core import names
 from core.steering.stage import Stage
-from core.workflows.rounds import Round
+from core.workflows.rounds import K, Round
 
 if TYPE_CHECKING:
     from core.metrics.paired import Paired
@@ -36,6 +36,8 @@ class Score:
     ndcg_at_10: float
     judged: float
     """The share of the top ten that is marked relevant or irrelevant."""
+    all_marked: bool
+    """Each of the top ten has a mark, if only unsure."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Mean:
 class AgainstBaseline:
     condition: str
     by_concept: dict[str, tuple[float, float]]
-    """Stage 1's mean and the condition's, over the rounds that showed both."""
+    """Stage 1's mean and the condition's, over the rounds in which both were marked."""
     judged: tuple[float, float]
     test: "Paired"
     corrected_p: float
@@ -74,6 +76,7 @@ def scores(rounds: Iterable[Round]) -> list[Score]:
             at_ten.high,
             shown.ndcg(ranking),
             at_ten.share_judged,
+            all(image in shown.marks for image in ranking.images[:K]),
         )
         for shown in rounds
         if shown.is_scored
@@ -99,7 +102,11 @@ def by_condition(scored: Iterable[Score]) -> dict[str, Mean]:
 
 
 def gains(scored: Sequence[Score]) -> list[tuple[Score, Score]]:
-    """(stage 1's score, another's) for each ranking that shared a round with stage 1."""
+    """(stage 1's score, another's) for each ranking that shared a round with stage 1.
+
+    Both must be fully marked, or the one that got more attention would look better.
+    """
+    scored = [score for score in scored if score.all_marked]
     baselines = {score.round: score for score in scored if score.stage == Stage.BASELINE}
     others = (score for score in scored if score.stage != Stage.BASELINE)
     return [(baselines[score.round], score) for score in others if score.round in baselines]

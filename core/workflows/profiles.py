@@ -11,7 +11,7 @@ from core.attributes.attribute import Attribute, overlay
 from core.errors import BeholderError
 from core.judgment import Judgment, decided
 from core.workflows.home import reading, writing
-from db import marks, models
+from db import marks, models, sessions
 from db import profiles as queries
 from db.database import Db
 
@@ -31,7 +31,7 @@ class Profile:
     """By image, in the order in which they were last changed."""
     edits: tuple[Attribute, ...]
     audited: frozenset[str]
-    """Marked in an audit, which stays a fair test only while no stage learns from it."""
+    """Drawn for an audit, which stays a fair test only while no stage learns from it."""
     confirmed: frozenset[str]
     """Kept or flipped in a review, and not changed since."""
     example: str | None
@@ -65,10 +65,17 @@ def find(user: str | None, concept: str, until: int | None = None) -> Profile | 
         return _profile(db, row, until) if row else None
 
 
-def by_id(profile_id: int, until: int) -> Profile | None:
+def by_id(profile_id: int, until: int | None) -> Profile | None:
     with reading() as db:
         row = db.get(models.Profile, profile_id)
         return _profile(db, row, until) if row else None
+
+
+def query_for(user: str | None, concept: str) -> str:
+    """A concept that was renamed is still searched in the words of its first query."""
+    with reading() as db:
+        row = queries.named(db, names.key(user or ""), key := names.key(concept))
+    return row.query if row and names.key(row.name) == key != names.key(row.query) else concept
 
 
 def require(user: str, concept: str) -> Profile:
@@ -160,11 +167,12 @@ def delete(profile: Profile) -> None:
 def _merge(db: Db, source: models.Profile, target: models.Profile) -> None:
     # The log is only added to, so both profiles' past sessions stay as they were.
     theirs, ours = ({m.image: m for m in marks.history(db, p.id)} for p in (source, target))
+    made = {image: mark.original_id or mark.id for image, mark in ours.items() if mark.judgment}
     rows = [
-        {"profile_id": target.id, "image": image, "judgment": mark.judgment, "origin": "merge"}
+        {"profile_id": target.id, "image": image, "original_id": original}
+        | {"judgment": mark.judgment, "origin": mark.origin}
         for image, mark in theirs.items()
-        if mark.judgment
-        and (image not in ours or not ours[image].judgment or ours[image].id < mark.id)
+        if mark.judgment and (original := mark.original_id or mark.id) > made.get(image, 0)
     ]
     marks.append(db, rows)
     edited = {names.key(edit.text): edit.id for edit in queries.edits(db, target.id)}
@@ -205,7 +213,7 @@ def _profile(db: Db, row: models.Profile, until: int | None) -> Profile:
         row.query,
         standing(history),
         _edits(db, row.id),
-        frozenset(mark.image for mark in history if mark.origin == "audit"),
+        frozenset(sessions.audited(db, row.id, until)),
         frozenset(image for image, origin in origins.items() if origin == "review"),
         row.example,
         row.uses_group,

@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
@@ -111,8 +111,10 @@ class Round:
     @property
     def verdict(self) -> str:
         """A blind round's comes last: P@k moving with a mark would tell whose image that was."""
+        if not self.pool:
+            return ""
         if self.kind is not Kind.BLIND:
-            return self.summary(self.rankings[0]) if self.pool else ""
+            return self.summary(self.rankings[0])
         if not self.is_complete:
             return (
                 f"Blind check: mark all {len(self.pool)} to see the result ({len(self.marks)} done)"
@@ -153,13 +155,27 @@ def extend(shown: Round, rankings: Iterable[Ranking]) -> Round:
         return from_rows(db, [row])[0]
 
 
+def discard(shown: Round) -> None:
+    """Its marks stay."""
+    with writing() as db:
+        queries.remove_round(db, shown.id)
+
+
+def with_todays_marks(shown: Round) -> Round:
+    """For a round that is still on someone's screen when its session closes."""
+    profile = None if shown.is_open else profiles.by_id(shown.profile_id, None)
+    if profile is None:
+        return shown
+    return replace(shown, marks={i: profile.marks[i] for i in shown.pool if i in profile.marks})
+
+
 def find(round_id: int) -> Round | None:
     with reading() as db:
         row = db.get(models.Round, round_id)
         return from_rows(db, [row])[0] if row else None
 
 
-def latest(kinds: Iterable[Kind], most: int, **ids: int) -> list[Round]:
+def latest(kinds: Iterable[Kind], most: int | None, **ids: int) -> list[Round]:
     """The newest first, of one `session_id`, `profile_id` or `collection_id`."""
     with reading() as db:
         return from_rows(db, queries.last_rounds(db, kinds, most, **ids))

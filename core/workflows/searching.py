@@ -1,10 +1,10 @@
 """The searches that people run: a batch, a blind round, and all stages at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.progress import Report, silent
 from core.steering.stage import DEFAULT_STAGE, Stage
-from core.workflows import embeddings, rounds, suggestions
+from core.workflows import embeddings, profiles, rounds, suggestions
 from core.workflows.ranking import Ranking, Recipe, follow, rank
 from core.workflows.rounds import K, Kind, Round
 from core.workflows.search import Context, Search
@@ -22,6 +22,9 @@ class Results:
 
 def top_results(search: Search, k: int, report: Report = silent) -> Results:
     """Waits for the LLM if the stage needs it. With a user, the ranking is recorded."""
+    if search.concept is None:
+        query = profiles.query_for(search.user, search.query)
+        search = replace(search, query=query, concept=search.query)
     context = Context(search, report)
     answer = suggestions.needed_answer(context)
     ranking = rank(context, answer, Recipe(search.stage, k, mode=search.mode))

@@ -296,7 +296,11 @@ def upgrade() -> None:
         sa.Column("milliseconds", sa.Integer(), nullable=True),
         sa.Column("session_id", sa.Integer(), nullable=True),
         sa.Column("round_id", sa.Integer(), nullable=True),
+        sa.Column("original_id", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["original_id"], ["marks.id"], name=op.f("fk_marks_original_id"), ondelete="CASCADE"
+        ),
         sa.ForeignKeyConstraint(
             ["profile_id"], ["profiles.id"], name=op.f("fk_marks_profile_id"), ondelete="CASCADE"
         ),
@@ -310,6 +314,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("event", name=op.f("uq_marks_event")),
         sqlite_autoincrement=True,
     )
+    op.create_index(op.f("ix_marks_original_id"), "marks", ["original_id"], unique=False)
     op.create_index(op.f("ix_marks_profile_id"), "marks", ["profile_id"], unique=False)
     op.create_index(op.f("ix_marks_round_id"), "marks", ["round_id"], unique=False)
     op.create_index(op.f("ix_marks_session_id"), "marks", ["session_id"], unique=False)

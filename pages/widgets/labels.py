@@ -5,7 +5,7 @@ import functools
 import streamlit as st
 
 from core.personal import audit
-from core.workflows import collections, label_exports, personal, profiles
+from core.workflows import collections, label_exports, personal, profiles, rounds
 from core.workflows.labelling import THRESHOLD, Labelling
 from core.workflows.profiles import Profile
 from core.workflows.rounds import Round
@@ -18,7 +18,14 @@ BORDERLINE = 10
 def labels(context: Context) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
         threshold = st.slider(
-            "Call an image relevant from this probability up", 0.01, 0.99, THRESHOLD, 0.01
+            "Call an image relevant from this probability up",
+            0.01,
+            0.99,
+            THRESHOLD,
+            0.01,
+            key="threshold",
+            bind="query-params",
+            persist_state="session",
         )
         labelling = Labelling(context, threshold)
         _export(labelling)
@@ -26,6 +33,12 @@ def labels(context: Context) -> None:
     if unfinished := labelling.unfinished_audit():
         st.caption("Mark all of these. They were drawn at random, and no stage learns from them.")
         _audit_grid(labelling.profile, unfinished)
+        st.button(
+            "Give up this audit",
+            help="Its marks so far become ordinary ones.",
+            on_click=rounds.discard,
+            args=[unfinished],
+        )
         return
     _quality(labelling)
     above, below = labelling.borderline(BORDERLINE)
@@ -68,8 +81,10 @@ def _quality(labelling: Labelling) -> None:
 def _audit_grid(listed: Profile, sample: Round) -> None:
     marks = profiles.require(listed.user, listed.name).marks
     done = sum(image in marks for image in sample.pool)
-    if grid.request("audit", sample.id) and done == len(sample.pool):
-        st.rerun()
+    if grid.request("audit", sample.id):
+        if done == len(sample.pool):
+            st.rerun()
+        st.toast(f"Mark the other {len(sample.pool) - done} first.")
     grid.show(
         "audit",
         sample.id,

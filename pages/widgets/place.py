@@ -7,7 +7,9 @@ import streamlit as st
 from core.workflows import collections, profiles, rounds, sessions
 from core.workflows.collections import Collection
 from core.workflows.rounds import Kind, Round
+from core.workflows.searching import BATCH
 from pages.widgets import entry
+from pages.widgets.errors import errors_here
 
 state = st.session_state
 
@@ -21,7 +23,7 @@ def known_user() -> str | None:
         asked = st.query_params.get("user", users[0] if len(users) == 1 else None)
         state.who = asked if asked in users else None
     if state.who:
-        _publish("user", state.who)
+        publish("user", state.who)
     return state.who
 
 
@@ -72,7 +74,8 @@ def collection_picker() -> Collection:
         st.info("Add some images on the Collections page first.")
         st.stop()
     if state.get("collection") not in ready:
-        state.collection = list(ready)[-1]
+        asked = st.query_params.get("collection")
+        state.collection = asked if asked in ready else list(ready)[-1]
     name = st.selectbox(
         "Collection",
         list(ready),
@@ -81,6 +84,7 @@ def collection_picker() -> Collection:
         width=210,
         persist_state="session",
     )
+    publish("collection", name if len(ready) > 1 else None)
     return ready[name]
 
 
@@ -88,19 +92,23 @@ def restore(user: str, kinds: Sequence[Kind]) -> Round | None:
     """The round that this page last showed: in this tab, by the URL, or in the open session."""
     if _slot(kinds[0]) in state:
         found = rounds.find(state[_slot(kinds[0])] or 0)
+        found = found and rounds.with_todays_marks(found)
     else:
         asked, session = st.query_params.get("round", ""), sessions.current(user)
         found = rounds.find(int(asked)) if asked.isdecimal() and len(asked) < 10 else None
         if session and not found:
-            found = next(iter(rounds.latest(kinds, 1, session_id=session.id)), None)
+            latest = rounds.latest(kinds, 1, session_id=session.id)
+            # A long list was asked for on the command line.
+            found = next((r for r in latest if len(r.rankings[0].images) <= BATCH), None)
         if found and found.user == user and "concept" not in state:
             go_to(found.concept, found.query, found.collection)
+        found = found if found and found.is_open else None
     return found if found and found.user == user and found.kind in kinds else None
 
 
 def keep(page: Kind, shown: Round | None) -> None:
     state[_slot(page)] = shown and shown.id
-    _publish("round", str(shown.id) if shown else None)
+    publish("round", str(shown.id) if shown else None)
 
 
 def go_to(concept: str, query: str, collection: str | None = None) -> None:
@@ -115,23 +123,25 @@ def forget() -> None:
     """Leaves the Search and Compare pages to find their place anew."""
     for name in ("concept", "words", "stage", "mode", *map(_slot, Kind)):
         state.pop(name, None)
-    _publish("round", None)
+    publish("round", None)
 
 
 def become(user: str) -> None:
     state.who = profiles.add_user(user)
+    state.pop("words", None)
 
 
 def _become(key: str) -> None:
-    if state[key]:
-        become(state[key])
+    with errors_here():
+        if state[key]:
+            become(state[key])
 
 
 def _slot(page: Kind) -> str:
     return f"round_of_{page}"
 
 
-def _publish(name: str, value: str | None) -> None:
+def publish(name: str, value: str | None) -> None:
     if value is None:
         st.query_params.pop(name, None)
     elif st.query_params.get(name) != value:

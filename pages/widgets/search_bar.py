@@ -51,15 +51,16 @@ def search_bar(user: str) -> tuple[str, Collection]:
 def wording(user: str, concept: str) -> str:
     """The query: the concept itself, or other words for it."""
     words = st.session_state.setdefault("words", {})
-    query = words.get(concept) or profiles.taught(user).get(concept, concept)
+    usual = profiles.query_for(user, concept)
+    query = words.get(concept, usual)
     typed = st.text_input(
         "Search this concept in other words",
-        "" if names.key(query) == names.key(concept) else query,
-        key=f"words_for_{concept}",
-        placeholder=concept,
+        "" if names.key(query) == names.key(usual) else query,
+        key=f"words {user} {concept}",
+        placeholder=usual,
         help="The marks still go to the same concept.",
     )
-    words[concept] = typed.strip() or concept
+    words[concept] = typed.strip() or usual
     return str(words[concept])
 
 

@@ -6,6 +6,9 @@ const JUDGMENTS = {
   unsure: { sign: "?", name: "Unsure", keys: ["u", "3"] },
 };
 
+// By the key that an action has, which is its first letter.
+const ACTION_SIGNS = { W: "ⓘ", M: "≈", P: "⊘" };
+
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children.filter(Boolean));
@@ -44,7 +47,7 @@ function tileElement(picture, { choices, mark, enlarge, actions }) {
   const controls = mark ? choiceButtons(choices, mark) : [];
   const offered = [
     signButton("⤢", "Enlarge", "enlarge", enlarge),
-    ...actions.map(([name, act]) => signButton(name, name, "action", act)),
+    ...actions.map(([name, act]) => signButton(ACTION_SIGNS[name[0]], name, "action", act)),
   ];
   const tile = element(
     "div",

@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from benchmarks.app_server import App
 from tests.conftest import GUILTY
 
-PATIENCE = int(os.environ.get("PAT", 120_000))
+PATIENCE = 120_000
 expect.set_options(timeout=PATIENCE)
 
 

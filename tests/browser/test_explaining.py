@@ -7,8 +7,8 @@ from tests.conftest import GUILTY, face
 
 @pytest.fixture
 def slip(faces, mark, tagged):
-    slip = min(tagged["glasses"])
-    mark({face(n): face(n) in tagged["glasses"] for n in range(1, 61)} | {slip: "no"})
+    slip = min(tagged["beard"])
+    mark({face(n): face(n) in tagged["beard"] for n in range(1, 61)} | {slip: "no"})
     return slip
 
 
@@ -52,9 +52,9 @@ def test_a_phrase_becomes_an_attribute_and_history_is_shown(slip, page, app):
     page.goto(f"{app.url}/concepts")
     page.click("In words", "tab")
     page.sees("Features that go with your marks")
-    page.click("wearing eyeglasses")
-    expect(page.get_by_role("button", name="wearing eyeglasses")).to_be_disabled()
-    assert [edit.text for edit in profiles.require("ann", GUILTY).edits] == ["wearing eyeglasses"]
+    page.click("a full beard")
+    expect(page.get_by_role("button", name="a full beard")).to_be_disabled()
+    assert [edit.text for edit in profiles.require("ann", GUILTY).edits] == ["a full beard"]
     page.click("Over time", "tab")
-    page.sees("new: wearing eyeglasses")
+    page.sees("new: a full beard")
     page.sees("Rose most")

@@ -58,7 +58,8 @@ def test_a_study_from_invitation_to_download(faces, app, page, new_page):
     images = collections.images_by_path(collections.named("faces"))
     assert b"Which of these show" in heard
     assert not any(
-        word.encode() in heard for word in ("plain", "bare", "mine &", "face_", *images.values())
+        word.encode() in heard
+        for word in ("Plain CLIP", "Bare prior", "mine &", "face_", *images.values())
     )
     marks = results.marks.groupby("participant")["mark"].agg(set).tolist()
     assert marks == [{"relevant"}, {"irrelevant"}] and len(results.scores) == 2 * 2 * 3
