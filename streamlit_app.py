@@ -26,7 +26,12 @@ EVERYONES = {
     "concepts": "lightbulb",
     "sessions": "history",
 }
-OWNERS = {"studies": "science", "simulate": "monitoring", "collections": "photo_library"}
+OWNERS = {
+    "studies": "science",
+    "analyzer": "troubleshoot",
+    "simulate": "monitoring",
+    "collections": "photo_library",
+}
 
 
 def navigate() -> None:

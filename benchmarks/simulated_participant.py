@@ -10,13 +10,13 @@ from core.workflows.studies import participants, taking_part
 from core.workflows.studies.lifecycle import Study
 from core.workflows.studies.participants import Participant
 from core.workflows.studies.taking_part import Screen
-from db import models, studies, study_models
+from db import lookup, models, study_models
 
 
 def behind(token: str) -> str | Judgment:
     """What a person would see: the item's file, or the mark that an attention check asks for."""
     with reading() as db:
-        item = studies.one(db, study_models.Item, token=token)
+        item = lookup.one(db, study_models.Item, token=token)
     if item is None:
         raise LookupError(token)
     return (

@@ -65,7 +65,7 @@ def false_alarms(raters: pd.DataFrame) -> float:
     """Both conditions rank by the raters' mean with noise of their own, for each person anew."""
     random, liked, alarms = np.random.default_rng(0), raters.to_numpy(), 0
     rows = pd.MultiIndex.from_product(
-        [range(len(liked)), range(1, SESSIONS + 1), "AB"],
+        [range(len(liked)), range(1, SESSIONS + 1), ["A", "B"]],
         names=["participant", "session", "condition"],
     ).to_frame(index=False)
     for _ in range(STUDIES):

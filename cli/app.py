@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from cli import add, explain, label, mark, search, serve, sessions, simulate, study
+from cli import add, analyze, explain, label, mark, search, serve, sessions, simulate, study
 from cli.terminal import say
 from core.errors import BeholderError
 
@@ -20,6 +20,7 @@ for command in (
     label.label,
     explain.explain,
     explain.doubts,
+    analyze.analyze,
 ):
     app.command()(command)
 app.add_typer(study.app, name="study")

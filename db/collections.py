@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import delete, func, insert, select, true, update
+from sqlalchemy import delete, func, insert, select, update
 
 from db.database import Db, Record
 from db.models import Collection, Fact, File
@@ -70,7 +70,8 @@ def places(db: Db, images: Iterable[str]) -> Iterator[Record]:
         yield from db.execute(found.order_by(File.present.desc(), File.path))
 
 
-def put_facts(db: Db, collection_id: int, rows: Sequence[dict[str, Any]]) -> None:
+def put_facts(db: Db, collection_id: int, tags: list[str], rows: Sequence[dict[str, Any]]) -> None:
+    db.get_one(Collection, collection_id).tags = tags
     db.execute(delete(Fact).filter_by(collection_id=collection_id))
     if rows:
         db.connection().execute(insert(Fact).values(collection_id=collection_id), rows)
@@ -82,22 +83,13 @@ def facts(db: Db, collection_id: int, paths: Iterable[str]) -> Iterator[Fact]:
         yield from db.scalars(chosen)
 
 
-def tag_counts(db: Db, collection_id: int) -> dict[str, int]:
-    tag = func.json_each(Fact.tags).table_valued("key", "value")
-    counted = select(tag.c.key, func.count()).select_from(Fact).join(tag, true())
-    chosen = counted.where(Fact.collection_id == collection_id, tag.c.value == 1)
-    return dict(db.execute(chosen.group_by(tag.c.key)).all())
+def all_facts(db: Db, collection_id: int) -> Sequence[Record]:
+    chosen = select(Fact.path, Fact.flags, Fact.classes).filter_by(collection_id=collection_id)
+    return db.connection().execute(chosen).all()
 
 
-def some_images(db: Db, collection_id: int, tag: str | None, most: int | None) -> list[str]:
+def some_images(db: Db, collection_id: int, most: int) -> list[str]:
     chosen = select(File.image).filter_by(collection_id=collection_id, present=True, problem=None)
-    if tag is not None:
-        tags = func.json_each(Fact.tags).table_valued("key", "value")
-        chosen = (
-            chosen.join(Fact, (Fact.collection_id == File.collection_id) & (Fact.path == File.path))
-            .join(tags, true())
-            .where(tags.c.key == tag, tags.c.value == 1)
-        )
     return list(dict.fromkeys(filter(None, db.scalars(chosen.limit(most)))))
 
 

@@ -85,6 +85,7 @@ class Collection(Numbered):
     models: Mapped[list[str]]
     subset: Mapped[int | None]
     tags_file: Mapped[str | None]
+    tags: Mapped[list[str]] = mapped_column(default=list)
     sample: Mapped[str | None]
     pending: Mapped[bool] = mapped_column(default=True)
     revision: Mapped[int] = mapped_column(default=0)
@@ -109,7 +110,9 @@ class Fact(Base):
 
     collection_id: Mapped[int] = part_of("collections", primary_key=True)
     path: Mapped[str] = mapped_column(primary_key=True)
-    tags: Mapped[dict[str, Any]]
+    flags: Mapped[str]
+    """For each of the collection's `tags`: 1, 0, or ? for unknown."""
+    classes: Mapped[dict[str, Any]]
     captions: Mapped[list[str]]
 
 

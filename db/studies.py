@@ -1,26 +1,12 @@
 """Queries on studies and their participants."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from sqlalchemy import delete, select
 
 from db.database import Db, Record
-from db.models import Base, Round, User
+from db.models import Round, User
 from db.study_models import Item, Participant, Study, Task, Visit
-
-Table = TypeVar("Table", bound=Base)
-
-
-def every(db: Db, table: type[Table], **values: object) -> Sequence[Table]:
-    """The rows that have these values, the oldest first."""
-    return db.scalars(
-        select(table).filter_by(**values).order_by(*table.__table__.primary_key)
-    ).all()
-
-
-def one(db: Db, table: type[Table], **values: object) -> Table | None:
-    return db.scalar(select(table).filter_by(**values).limit(1))
 
 
 def finished_tasks(db: Db, study_id: int) -> Sequence[Record]:

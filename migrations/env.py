@@ -2,11 +2,11 @@
 
 from alembic import context
 
-from db.study_models import Study
+from db.schema import METADATA
 
 context.configure(
     connection=context.config.attributes["connection"],
-    target_metadata=Study.metadata,
+    target_metadata=METADATA,
     render_as_batch=True,
 )
 with context.begin_transaction():

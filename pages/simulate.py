@@ -1,11 +1,7 @@
 """Plan how many marks a study needs, with a simulated user and known labels."""
 
-import tempfile
-from pathlib import Path
-
 import streamlit as st
 
-from core import limits
 from core.ranking.mode import Mode
 from core.ranking.simulation import ROUND, Protocol
 from core.steering.stage import Stage
@@ -13,23 +9,18 @@ from core.workflows import collections, simulations
 from core.workflows.collections import Collection
 from pages.widgets import charts, entry, place, waiting
 from pages.widgets.text import plain
+from pages.widgets.uploads import on_disk, table_uploader
 
 
 def known_labels(collection: Collection) -> simulations.Truth:
-    tags = sorted(collections.tag_counts(collection))
+    tags = sorted(collections.tags(collection).counts)
     chosen = st.multiselect(
         "Concepts, from the collection's tags", tags, tags[:3], disabled=not tags
     )
-    table = st.file_uploader(
-        "Or a table of relevant images, with the columns concept and file",
-        ["csv", "tsv", "txt", "xlsx"],
-        max_upload_size=limits.TABLE_BYTES // 10**6,
-    )
+    table = table_uploader("Or a table of relevant images, with the columns concept and file")
     if table is None:
         return {tag.replace("_", " "): collections.some_images(collection, tag) for tag in chosen}
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, Path(table.name).name)
-        path.write_bytes(table.getvalue())
+    with on_disk(table) as path:
         truth, left_out = simulations.truth_from_table(collection.name, path)
     if left_out:
         st.caption(left_out)

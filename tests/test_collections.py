@@ -182,7 +182,7 @@ def test_stanford_dogs_has_its_breeds(lay_out):
         "set",
         lay_out({"Images/n02085936-Maltese_dog/1.jpg": 1, "Images/n02086240-Shih-Tzu/2.jpg": 2}),
     )
-    assert collections.tag_counts(collections.named("set")) == {"Maltese dog": 1, "Shih-Tzu": 1}
+    assert collections.tags(collections.named("set")).counts == {"Maltese dog": 1, "Shih-Tzu": 1}
 
 
 def test_a_bad_tag_table_leaves_no_collection(lay_out, beholder):
@@ -232,7 +232,7 @@ def test_the_pets_come_through_torchvision_with_their_breeds(lay_out, monkeypatc
         monkeypatch.setattr(OxfordIIITPet, "_RESOURCES", resources)
         jobs.start(pets)
         assert finished(pets).outcome.added == 2
-    assert collections.tag_counts(pets) == {"Bengal": 1, "cat": 1, "shiba inu": 1}
+    assert collections.tags(pets).counts == {"Bengal": 1, "cat": 1, "shiba inu": 1}
 
 
 def test_a_failed_model_download_says_what_to_do(tmp_path):

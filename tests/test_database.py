@@ -7,13 +7,13 @@ from alembic.migration import MigrationContext
 from core.workflows import marking, profiles
 from core.workflows.home import home, reading
 from core.workflows.marking import MarkEvent
-from db.models import Base
+from db.schema import METADATA
 
 
 def test_the_migrations_build_the_models_schema():
     with reading() as db:
         context = MigrationContext.configure(db.connection(), opts={"compare_type": True})
-        assert compare_metadata(context, Base.metadata) == []
+        assert compare_metadata(context, METADATA) == []
         pragma = db.connection().exec_driver_sql
         assert [pragma(f"PRAGMA {name}").scalar() for name in ("journal_mode", "foreign_keys")] == [
             "wal",

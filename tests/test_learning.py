@@ -108,7 +108,7 @@ def test_marks_survive_a_change_of_model_and_stage_7_uses_both(
 
 @pytest.fixture
 def label(beholder, mark, tagged):
-    mark({face(n): face(n) in tagged["glasses"] for n in range(1, 41)} | {face(41): "unsure"})
+    mark({face(n): face(n) in tagged["beard"] for n in range(1, 41)} | {face(41): "unsure"})
     return ("label", "faces", GUILTY, "--user", "ann", "--out")
 
 
@@ -118,11 +118,11 @@ def test_every_image_gets_a_label_and_marks_are_kept(label, beholder, tagged, tm
     assert len(rows) == FACES and rows.pop(face(41))["label"] == "unsure"
     for file, row in rows.items():
         is_marked = file < face(41)
-        relevant = file in tagged["glasses"] if is_marked else float(row["probability"]) >= 0.3
+        relevant = file in tagged["beard"] if is_marked else float(row["probability"]) >= 0.3
         assert row["source"] == ("mark" if is_marked else "prediction")
         assert row["label"] == ("relevant" if relevant else "irrelevant")
     likeliest = [file for file, row in rows.items() if row["source"] == "prediction"][:10]
-    assert len(tagged["glasses"].intersection(likeliest)) >= 7
+    assert len(tagged["beard"].intersection(likeliest)) >= 7
 
 
 def test_labels_as_json_lines_and_as_folders_agree(label, beholder, tmp_path, faces_folder):

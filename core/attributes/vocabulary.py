@@ -64,6 +64,10 @@ class Namer:
         presence = np.quantile(self._phrases @ space.vectors[space.sample].T, 0.995, axis=1)
         self._is_present = presence >= np.median(presence)
 
+    @property
+    def directions(self) -> Floats:
+        return self._phrases[self._is_present]
+
     def nearest(self, direction: Floats, count: int) -> list[str]:
         """By cosine, from the half of the phrases that best fit some of the images."""
         cosines = self._phrases @ unit(direction)

@@ -3,30 +3,33 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
 from core import names
 from core.errors import BeholderError
-from core.tables.matching import Files
-from core.tables.reading import FILE, Table, read_table, read_text, truth
+from core.tables.matching import Files, numbered_file
+from core.tables.reading import FILE, NoHeaderError, Table, number, read_table, read_text, truth
 
 # In order of preference where two say the same.
 PUBLISHED = (
     ("list_attr_celeba.txt", "list_attr_celeba.csv"),
     ("Flickr8k.token.txt", "captions.txt"),
+    ("lfw_attributes.txt",),
     ("tags.csv",),
 )
 CAPTION = ("caption", "captions", "comment", "description")
 UNKNOWN = ("", "?", "-", "na", "n/a", "#n/a", "nan", "null", "unknown")
-CLASS = ("tag", "tags", "label", "class", "category", "breed")
 
 
 @dataclass
 class Facts:
     tags: dict[str, bool] = field(default_factory=dict)
     """A tag that is missing is unknown."""
+    classes: dict[str, list[str]] = field(default_factory=dict)
+    """Values by column, as {"breed": ["pug"]}."""
     captions: list[str] = field(default_factory=list)
 
 
@@ -36,7 +39,7 @@ FactsByFile: TypeAlias = defaultdict[str, Facts]
 def published_tables(folder: Path) -> Iterator[Path]:
     """Data sets keep them in the folder, in a folder of their own, or beside the images' folder."""
     places = [folder, *sorted(path for path in folder.iterdir() if path.is_dir())[:20]]
-    if re.fullmatch(r"images|img_.*celeba.*|flicke?r8k_dataset", folder.name, re.IGNORECASE):
+    if re.fullmatch(r"images|img_.*celeba.*|flicke?r8k_dataset|lfw.*", folder.name, re.IGNORECASE):
         places += [folder.parent, folder.parent / "Anno", folder.parent / "Flickr8k_text"]
     for alternatives in PUBLISHED:
         found = [place / name for name in alternatives for place in places]
@@ -49,8 +52,13 @@ def folder_facts(paths: Sequence[str]) -> FactsByFile:
     folders = {path: path.split("/")[-2] for path in paths if "/" in path}
     if len(set(folders.values())) > 1:
         for path, folder in folders.items():
-            facts[path].tags[re.sub(r"^n\d{8}-", "", folder).replace("_", " ")] = True
+            facts[path].classes["folder"] = [class_name(folder)]
     return facts
+
+
+def class_name(written: str) -> str:
+    """Without ImageNet's number in front, and with spaces."""
+    return re.sub(r"^n\d{8}-", "", written).replace("_", " ")
 
 
 def add_table(path: Path, files: Files, facts: FactsByFile) -> None:
@@ -91,10 +99,11 @@ def _add_column(
     elif len(odd) <= len(cells) / 2:
         raise table.fault(odd[0][0], f'"{odd[0][1]}" under {heading} is neither yes nor no.')
     else:
-        prefix = "" if names.key(heading) in CLASS else f"{heading}: "
         spelling: dict[str, str] = {}
         for _, path, cell in cells:
-            facts[path].tags[prefix + spelling.setdefault(names.key(cell), cell)] = True
+            own = facts[path].classes.setdefault(heading, [])
+            if (value := spelling.setdefault(names.key(cell), cell)) not in own:
+                own.append(value)
 
 
 def _table(path: Path) -> Table:
@@ -107,7 +116,12 @@ def _table(path: Path) -> Table:
         if lines and _TOKEN.fullmatch(lines[0][1]):
             tokens = [(n, list(m.groups())) for n, line in lines if (m := _TOKEN.fullmatch(line))]
             return Table(path.name, ["file", "caption"], [0], tokens)
-    return read_table(path, FILE)
+    try:
+        return read_table(path, FILE)
+    except NoHeaderError:
+        with suppress(NoHeaderError):
+            return _lfw(read_table(path, ["person"], ["imagenum"]))
+        raise
 
 
 _TOKEN = re.compile(r"([^#]+)#\d+\s+(.*)")
@@ -121,3 +135,19 @@ def _celeba(name: str, lines: list[tuple[int, str]]) -> Table:
         if len(cells) != len(table.headings):
             raise table.fault(line, f"expected a file and {len(table.headings) - 1} values.")
     return table
+
+
+def _lfw(table: Table) -> Table:
+    """A person and a number name the file, and a score above zero is a yes."""
+    shift = int(table.headings[0] == "#")  # In the header alone.
+    person, count = (column - shift for column in table.columns)
+    tags = {at: tag for at, tag in enumerate(table.headings[shift:]) if at not in (person, count)}
+
+    def sign(cell: str) -> str:
+        return cell if (score := number(cell)) is None else "01"[score > 0]
+
+    lines = [
+        (line, [numbered_file(cells[person], cells[count]), *(sign(cells[at]) for at in tags)])
+        for line, cells in table.lines
+    ]
+    return Table(table.name, ["file", *tags.values()], [0], lines)

@@ -68,3 +68,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
     order = np.argsort(p_values)
     stepped = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
     return [float(p) for p in np.minimum(stepped, 1)[np.argsort(order)]]
+
+
+def p_text(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"

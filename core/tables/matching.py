@@ -8,6 +8,11 @@ from core import names
 from core.errors import BeholderError
 
 
+def numbered_file(name: str, number: str) -> str:
+    """As LFW names a person's images, without the suffix."""
+    return f"{'_'.join(name.split())}_{number.removesuffix('.0').zfill(4)}"
+
+
 class Files:
     """A collection's paths, found by any spelling that leaves no doubt."""
 
@@ -15,7 +20,7 @@ class Files:
         self._paths = set(paths)
 
     def find(self, written: str) -> str | None:
-        """Takes either slash, any case, and more or fewer folders in front."""
+        """Takes either slash, any case, more or fewer folders in front, and no suffix."""
         if written in self._paths:
             return written
         whole, endings = self._spellings
@@ -40,7 +45,7 @@ class Files:
         for path in self._paths:
             first, *rest = _tails(path)
             whole[first].append(path)
-            for tail in rest:
+            for tail in (*rest, *(each.rpartition(".")[0] for each in (first, *rest))):
                 endings[tail].append(path)
         return whole, endings
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import math
 import re
 import unicodedata
 import zipfile
@@ -28,6 +29,10 @@ TRUTHS = {
 }
 
 
+class NoHeaderError(BeholderError):
+    """The table lacks a row that names the columns that were asked for."""
+
+
 @dataclass(frozen=True)
 class Table:
     name: str
@@ -48,15 +53,25 @@ class Table:
 
 def read_table(path: Path, *required: Headings) -> Table:
     """The table under the first row that has all the `required` columns."""
-    try:
-        for lines in _readings(path):
-            for _, headings in itertools.islice(lines, HEADER_WITHIN):
-                if columns := _locate(headings, required, path):
-                    return _table(path.name, headings, columns, lines)
-    except csv.Error as error:
-        raise BeholderError(f"{path.name} cannot be read as a table: {error}.") from error
+    for lines in _readings(path):
+        for _, headings in itertools.islice(lines, HEADER_WITHIN):
+            if columns := _locate(headings, required, path):
+                return _table(path.name, headings, columns, lines)
     wanted = " and ".join(f"`{headings[0]}`" for headings in required)
-    raise BeholderError(f"{path.name} has no header row with {wanted}.")
+    raise NoHeaderError(f"{path.name} has no header row with {wanted}.")
+
+
+def read_rows(path: Path) -> Table:
+    """A table without a header, split the way that gives its first rows the most cells."""
+    starts = [(list(itertools.islice(lines, HEADER_WITHIN)), lines) for lines in _readings(path)]
+    first, rest = max(starts, key=lambda start: sum(len(cells) for _, cells in start[0]))
+    width = max((len(cells) for _, cells in first), default=0)
+    table = _table(path.name, [""] * width, [], itertools.chain(first, rest))
+    while table.lines and sum(map(bool, table.lines[0][1])) < 2:  # A title.
+        del table.lines[0]
+    if not table.lines:
+        raise BeholderError(f"{path.name} has no row with two or more columns.")
+    return table
 
 
 def read_text(path: Path) -> str:
@@ -73,6 +88,15 @@ def truth(cell: str) -> bool | None:
     return TRUTHS.get(
         re.sub(r"(?<=\d)([.,]0+)?(e\+00)?$", "", unicodedata.normalize("NFKC", cell).lower())
     )
+
+
+def number(cell: str) -> float | None:
+    """With a decimal point or comma."""
+    try:
+        value = float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
 
 
 def _bytes(path: Path) -> bytes:
@@ -93,8 +117,15 @@ def _readings(path: Path) -> Iterator[Iterator[Line]]:
         return
     text = read_text(path)
     for separator in ",;\t|":
-        rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-        yield ((rows.line_num, _cells(row)) for row in rows)
+        yield _split(path.name, text, separator)
+
+
+def _split(name: str, text: str, separator: str) -> Iterator[Line]:
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    try:
+        yield from ((rows.line_num, _cells(row)) for row in rows)
+    except csv.Error as error:
+        raise BeholderError(f"{name}, line {rows.line_num}: {error}.") from error
 
 
 def _sheets(path: Path) -> Iterator[Iterator[Line]]:

@@ -1,5 +1,7 @@
 """Defining, listing and removing collections. Filling them is indexing's job."""
 
+import functools
+import itertools
 import os
 import shutil
 from collections.abc import Iterable, Sequence
@@ -10,10 +12,11 @@ from typing import IO
 
 from core import limits, names
 from core.datasets import pets
+from core.datasets.tags import YES, Tags
 from core.embedding.models import Model
 from core.errors import BeholderError
 from core.images import folders, uploads
-from core.workflows.home import home, reading, writing
+from core.workflows.home import Home, home, reading, writing
 from db import collections as queries
 from db import models
 from db.database import Db
@@ -132,7 +135,7 @@ def remove(name: str) -> None:
         row = _row(db, name)
         _require_unfrozen(db, row)
         row.key, row.pending = None, False
-        queries.put_facts(db, row.id, [])
+        queries.put_facts(db, row.id, [], [])
         gone = _collection(row)
         is_shared = any(other.folder == row.folder for other in queries.every(db))
     if gone.is_uploaded and not is_shared:
@@ -163,14 +166,17 @@ def size(collection: Collection) -> int:
         return queries.size(db, collection.id)
 
 
-def tag_counts(collection: Collection) -> dict[str, int]:
-    with reading() as db:
-        return queries.tag_counts(db, collection.id)
+def tags(collection: Collection) -> Tags:
+    return _tags(home(), collection)
 
 
 def some_images(collection: Collection, tag: str | None, most: int | None = None) -> list[str]:
-    with reading() as db:
-        return queries.some_images(db, collection.id, tag, most)
+    if tag is None:
+        with reading() as db:
+            return queries.some_images(db, collection.id, most or collection.images)
+    images, known = images_by_path(collection), tags(collection)
+    paths = itertools.compress(known.files, known.of(tag) == YES)
+    return list(dict.fromkeys(images[path] for path in paths if path in images))[:most]
 
 
 def is_frozen(collection: Collection) -> bool:
@@ -193,6 +199,17 @@ def _require_unfrozen(db: Db, row: models.Collection) -> None:
         raise BeholderError(
             f"{row.name} is frozen for the study {study}. Add its folder under another name."
         )
+
+
+@functools.lru_cache(maxsize=3)
+def _tags(place: Home, collection: Collection) -> Tags:
+    with reading() as db:
+        none: tuple[str, dict[str, list[str]]] = ("", {})
+        facts = dict.fromkeys(queries.readable(db, collection.id), none)
+        facts |= {
+            path: (flags, classes) for path, flags, classes in queries.all_facts(db, collection.id)
+        }
+        return Tags.unpacked(db.get_one(models.Collection, collection.id).tags, facts)
 
 
 def _absolute(folder: Path) -> Path:

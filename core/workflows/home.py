@@ -19,6 +19,7 @@ class Home:
         self.settings = settings
         self.folder = settings.home
         self.cache = self.folder / "cache"
+        self.scratch = self.cache / "scratch"
         with self._plain_errors():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._database = Database(self.folder / "beholder.db")

@@ -13,9 +13,11 @@ from filelock import FileLock, Timeout
 from core.attributes.vocabulary import PHRASES
 from core.cartoons import draw_sample
 from core.datasets import facts, pets
+from core.datasets.tags import packed
 from core.embedding.models import Model
 from core.embedding.ready import read_vectors
 from core.errors import BeholderError
+from core.files import written_whole
 from core.images import decoding, folders
 from core.progress import Report, silent
 from core.tables.matching import Files
@@ -61,6 +63,15 @@ def add(
         raise BeholderError(f"{name} is frozen for a study, so takes no other vectors.")
     collection = collections.define(name, folder, with_models, subset, tags_file)
     return refresh(collection, report, ready)
+
+
+def keep_tags(collection: Collection, table: Path, report: Report = silent) -> None:
+    """Copies an uploaded table of tags into the home, and makes it the collection's."""
+    facts.add_table(table, Files(collections.images_by_path(collection)), facts.folder_facts([]))
+    kept = home().folder / "uploads" / f"tags-{collection.id}{table.suffix.lower()}"
+    with written_whole(kept) as file:
+        file.write(table.read_bytes())
+    add(collection.name, collection.folder, tags_file=kept, report=report)
 
 
 def refresh(
@@ -148,9 +159,19 @@ def _record_facts(
         except BeholderError as problem:
             unread.append(Skipped(table.name, str(problem)))
     kept = collections.images_by_path(collection)
+    columns = list(dict.fromkeys(tag for fact in found.values() for tag in fact.tags))
+    rows = [
+        {
+            "path": path,
+            "flags": packed(f.tags, columns),
+            "classes": f.classes,
+            "captions": f.captions,
+        }
+        for path, f in found.items()
+        if path in kept
+    ]
     with writing() as db:
-        rows = [{"path": path, **vars(fact)} for path, fact in found.items() if path in kept]
-        queries.put_facts(db, collection.id, rows)
+        queries.put_facts(db, collection.id, columns, rows)
     return unread
 
 

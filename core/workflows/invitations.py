@@ -3,19 +3,19 @@
 from core import names
 from core.workflows import profiles
 from core.workflows.home import reading, writing
-from db import studies as queries
+from db import lookup
 from db.study_models import Invitation
 
 
 def every() -> dict[str, str]:
     """Each labeller's token."""
     with reading() as db:
-        return {row.user.name: row.token for row in queries.every(db, Invitation)}
+        return {row.user.name: row.token for row in lookup.every(db, Invitation)}
 
 
 def user_of(token: str) -> str | None:
     with reading() as db:
-        row = queries.one(db, Invitation, token=token)
+        row = lookup.one(db, Invitation, token=token)
         return row.user.name if row else None
 
 
@@ -29,6 +29,6 @@ def invite(name: str) -> str:
 
 def revoke(name: str) -> None:
     with writing() as db:
-        for row in queries.every(db, Invitation):
+        for row in lookup.every(db, Invitation):
             if row.user.key == names.key(name):
                 db.delete(row)

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from PIL import Image
 
+from core.datasets.tags import class_tag
 from core.errors import BeholderError
 from core.files import written_whole
 from core.images import decoding, folders
 from core.workflows.home import home, reading
 from db import collections as queries
+from db import models
 
 ENLARGED_SIDE = 1200
 
@@ -37,11 +39,13 @@ def described(images: Sequence[str], collection_id: int | None = None) -> list[P
     files = file_names(images, collection_id)
     with reading() as db:
         facts = {fact.path: fact for fact in queries.facts(db, collection_id or 0, files.values())}
+        columns = db.get_one(models.Collection, collection_id).tags if facts else []
 
     def picture(image: str) -> Picture:
         if fact := facts.get(files[image]):
-            tags = tuple(tag for tag, holds in fact.tags.items() if holds)
-            return Picture(image, files[image], tags, tuple(fact.captions))
+            flags = (tag for tag, flag in zip(columns, fact.flags, strict=True) if flag == "1")
+            classes = (class_tag(c, value) for c, own in fact.classes.items() for value in own)
+            return Picture(image, files[image], (*flags, *classes), tuple(fact.captions))
         return Picture(image, files[image])
 
     return [picture(image) for image in images]

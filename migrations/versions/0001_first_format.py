@@ -17,6 +17,7 @@ def upgrade() -> None:
         sa.Column("models", sa.JSON(), nullable=False),
         sa.Column("subset", sa.Integer(), nullable=True),
         sa.Column("tags_file", sa.String(), nullable=True),
+        sa.Column("tags", sa.JSON(), nullable=False),
         sa.Column("sample", sa.String(), nullable=True),
         sa.Column("pending", sa.Boolean(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
@@ -41,7 +42,8 @@ def upgrade() -> None:
         "facts",
         sa.Column("collection_id", sa.Integer(), nullable=False),
         sa.Column("path", sa.String(), nullable=False),
-        sa.Column("tags", sa.JSON(), nullable=False),
+        sa.Column("flags", sa.String(), nullable=False),
+        sa.Column("classes", sa.JSON(), nullable=False),
         sa.Column("captions", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
             ["collection_id"],

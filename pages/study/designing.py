@@ -10,10 +10,12 @@ from core.errors import BeholderError
 from core.steering.stage import Stage
 from core.studies import design as designs
 from core.studies.design import Condition, Design, Presentation, Question
+from core.tables.reading import read_text
 from core.workflows.studies import lifecycle, participants
 from core.workflows.studies.lifecycle import Study
 from pages.widgets import entry, waiting
 from pages.widgets.errors import errors_here
+from pages.widgets.uploads import on_disk
 
 NUMBERS = {
     "k": ("Images a condition (k)", None),
@@ -36,10 +38,9 @@ PRESENTATIONS = {
 def editor(draft: Study | None, collections: list[str]) -> None:
     with st.expander("Load a design from TOML"), errors_here():
         upload = st.file_uploader("A design", ["toml"], max_upload_size=1)
-        loaded = (
-            designs.from_toml(upload.getvalue().decode("utf-8-sig", "replace")) if upload else None
-        )
-        st.session_state.loaded = loaded
+        if upload:
+            with on_disk(upload) as path:
+                st.session_state.loaded = designs.from_toml(read_text(path))
     start = st.session_state.pop("loaded", None) or (
         draft.design if draft else designs.template(collections[-1])
     )

@@ -73,7 +73,7 @@ def _progress(collection: Collection, job: jobs.Job) -> None:
 
 def _contents(collection: Collection, job: jobs.Job | None) -> None:
     tag = None
-    if counts := collections.tag_counts(collection):
+    if counts := collections.tags(collection).counts:
         tag = st.selectbox(
             "Tag",
             sorted(counts),

@@ -1,7 +1,9 @@
 import os
 import shutil
+from contextlib import suppress
 
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.app_server import App
@@ -73,8 +75,13 @@ class Visitor:
         self.keyboard.press("Enter")
 
     def choose(self, label, option):
-        self.get_by_role("combobox", name=label).click()
-        self.click(option, "option")
+        """A rerun that was under way closes the list, so it is opened until the option is had."""
+        for _ in range(PATIENCE // 3000):
+            self.get_by_role("combobox", name=label).click()
+            self.get_by_role("combobox", name=label).fill(option)
+            with suppress(PlaywrightTimeout):
+                return self.get_by_role("option", name=option).first.click(timeout=3000)
+        pytest.fail(f"{label} has no option {option}")
 
     def sees(self, text):
         expect(self.get_by_text(text).filter(visible=True).first).to_be_visible()

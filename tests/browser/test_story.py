@@ -5,8 +5,11 @@ import sqlite3
 
 from playwright.sync_api import expect
 
+from core.cartoons import draw_sample
+from core.cartoons.traits import choose_traits
 from core.steering.stage import Stage
-from tests.conftest import FACES, GUILTY
+from core.workflows import indexing
+from tests.conftest import FACES, GUILTY, face
 
 
 def stage_rows(page):
@@ -15,9 +18,9 @@ def stage_rows(page):
 
 
 def test_marks_made_today_steer_every_stage_another_day(
-    page, app, faces_folder, tagged, empty_home
+    page, app, faces_folder, tagged, empty_home, tmp_path
 ):
-    meant = tagged["glasses"]  # Nothing in the query says so.
+    meant = tagged["beard"]  # Nothing in the query says so.
     page.goto(app.url)
     page.enter("Folder", str(faces_folder))
     page.sees(re.compile(r"Embedding.* left"))
@@ -40,13 +43,18 @@ def test_marks_made_today_steer_every_stage_another_day(
     page.changes_batch(lambda: page.click("Next batch"))
     page.judge(meant)
     page.click("Save session")
-    page.get_by_label("Notes").fill("Guilt wears glasses")
+    page.get_by_label("Notes").fill("Guilt has a beard")
     page.enter("Name", "Monday")
     page.sees("Go on with one of your concepts")
 
     app.kill()
     with sqlite3.connect(empty_home / "beholder.db") as database:
         database.execute("UPDATE sessions SET active_at = datetime(active_at, '-1 day')")
+    draw_sample(tmp_path / "more", FACES + 64)  # Yesterday's marks used up the bearded ones.
+    for seen in faces_folder.glob("*.jpg"):
+        (tmp_path / "more" / seen.name).unlink()
+    indexing.add("more", tmp_path / "more")
+    meant = {face(n + 1) for n in range(FACES + 64) if choose_traits(n).beard}
     page.goto("about:blank")
     app.start()
 
@@ -59,11 +67,11 @@ def test_marks_made_today_steer_every_stage_another_day(
     pairs = list(zip(steered, unsteered, strict=True))
     assert all(with_profile != without for with_profile, without in pairs)
     gains = [len(meant & set(one)) - len(meant & set(other)) for one, other in pairs]
-    assert min(gains) >= 0 and sum(gains) >= len(gains)
+    assert min(gains) > 0
 
     page.visit("Sessions")
     page.choose("Session", "Monday")
-    page.sees("Guilt wears glasses")
+    page.sees("Guilt has a beard")
     page.sees(re.compile(r"Mean P@5 0\.\d\d, P@10 0\.\d\d"))
     assert len(stage_rows(page)) == len(Stage)
     page.click("Across sessions", "tab")

@@ -12,6 +12,7 @@ from core.studies.design import Design
 from core.workflows import collections, rankers, suggestions
 from core.workflows.home import home, reading, writing
 from core.workflows.search import Context, Search
+from db import lookup
 from db import studies as queries
 from db import study_models as tables
 from db.database import Db
@@ -39,13 +40,13 @@ class Study:
 def every() -> list[Study]:
     with reading() as db:
         return [
-            study_of(row) for row in queries.every(db, tables.Study) if row.state != State.PREVIEW
+            study_of(row) for row in lookup.every(db, tables.Study) if row.state != State.PREVIEW
         ]
 
 
 def named(name: str) -> Study:
     with reading() as db:
-        row = queries.one(db, tables.Study, key=names.key(name))
+        row = lookup.one(db, tables.Study, key=names.key(name))
         if row is None:
             raise BeholderError(f"There is no study named {name}.")
         return study_of(row)
@@ -55,7 +56,7 @@ def save_draft(design: Design, replacing: Study | None = None) -> Study:
     """A draft of the same name is overwritten, unless this one is `replacing` another."""
     collection = collections.named(design.collection)
     with writing() as db:
-        same_name = queries.one(db, tables.Study, key=names.key(design.name))
+        same_name = lookup.one(db, tables.Study, key=names.key(design.name))
         row = db.get(tables.Study, replacing.id) if replacing else same_name
         if row and row.state != State.DRAFT:
             raise BeholderError(f"{design.name} was launched, so is frozen. Choose another name.")
@@ -92,7 +93,7 @@ def preview(design: Design, report: Report = silent) -> Study:
 
 def end_previews() -> None:
     with reading() as db:
-        previews = [study_of(row) for row in queries.every(db, tables.Study, state=State.PREVIEW)]
+        previews = [study_of(row) for row in lookup.every(db, tables.Study, state=State.PREVIEW)]
     for study in previews:
         delete(study)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from core.metrics.measures import average_precision
-from core.metrics.paired import paired
+from core.metrics.paired import p_text, paired
 from core.personal.model import Examples
 from core.steering.stage import Stage
 from core.studies import raters
@@ -51,7 +51,7 @@ def verdict(table: pd.DataFrame) -> str:
     test = paired(*both.T)
     return (
         f"On a person's held-out marks, their own profile has an AP of {test.other:.3f} and other "
-        f"people's have {test.baseline:.3f} (Wilcoxon p = {test.p:.3f}, "
+        f"people's have {test.baseline:.3f} (Wilcoxon {p_text(test.p)}, "
         f"{test.units} participants). "
         "A person's marks are on images that their own profile helped to choose."
     )

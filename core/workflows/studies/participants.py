@@ -11,7 +11,7 @@ from core.studies.design import Design
 from core.workflows.home import reading, writing
 from core.workflows.studies import lifecycle
 from core.workflows.studies.lifecycle import State, Study
-from db import models
+from db import lookup, models
 from db import studies as queries
 from db import study_models as tables
 from db.database import Db
@@ -65,12 +65,12 @@ def named(study: Study, pseudonym: str) -> Participant:
 def by_token(token: str, outside_id: str | None = None) -> tuple[Study, Participant | None] | None:
     """What a link leads to. The open link finds those whom a platform has sent before."""
     with reading() as db:
-        row = queries.one(db, tables.Participant, token=token)
-        study = row.study if row else queries.one(db, tables.Study, token=token)
+        row = lookup.one(db, tables.Participant, token=token)
+        study = row.study if row else lookup.one(db, tables.Study, token=token)
         if study is None or study.state == State.DRAFT:
             return None
         if outside_id and not row:
-            row = queries.one(db, tables.Participant, study_id=study.id, outside_id=outside_id)
+            row = lookup.one(db, tables.Participant, study_id=study.id, outside_id=outside_id)
         found = lifecycle.study_of(study)
         return found, _participant(row, found.design) if row else None
 
@@ -90,7 +90,7 @@ def consent(
     with writing() as db:
         known = {"id": invited.id} if invited else {"outside_id": outside_id}
         row = (
-            queries.one(db, tables.Participant, study_id=study.id, **known)
+            lookup.one(db, tables.Participant, study_id=study.id, **known)
             if invited or outside_id
             else None
         )
@@ -123,7 +123,7 @@ def withdraw(participant: Participant) -> None:
 def _every(db: Db, study: Study) -> list[Participant]:
     return [
         _participant(row, study.design)
-        for row in queries.every(db, tables.Participant, study_id=study.id)
+        for row in lookup.every(db, tables.Participant, study_id=study.id)
     ]
 
 

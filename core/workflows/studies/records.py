@@ -12,6 +12,7 @@ from core.workflows.home import reading
 from core.workflows.rounds import Round
 from core.workflows.studies import participants
 from core.workflows.studies.lifecycle import Study
+from db import lookup
 from db import studies as queries
 from db import study_models as tables
 
@@ -48,7 +49,7 @@ def records(study: Study) -> Records:
             items[item.task_id].append(item)
         answers = [
             (person.pseudonym, visit.number, *answer)
-            for person in queries.every(db, tables.Participant, study_id=study.id)
+            for person in lookup.every(db, tables.Participant, study_id=study.id)
             for visit in person.visits
             for answer in visit.answers.items()
         ]

@@ -19,8 +19,7 @@ from core.workflows.rounds import Kind
 from core.workflows.search import Context, Search
 from core.workflows.studies.lifecycle import State, Study
 from core.workflows.studies.participants import Participant, Standing
-from db import models
-from db import studies as queries
+from db import lookup, models
 from db import study_models as tables
 from db.database import Db
 
@@ -48,7 +47,7 @@ def step(study: Study, person: Participant) -> Step | Screen:
     with _ranking[person.id]:
         with reading() as db:
             visit = _visit(db, person)
-            tasks = queries.every(db, tables.Task, visit_id=visit.id) if visit else []
+            tasks = lookup.every(db, tables.Task, visit_id=visit.id) if visit else []
         if visit is None:
             return Step.INSTRUCTIONS
         if tasks and tasks[-1].screens_done < tasks[-1].screens:
@@ -58,7 +57,7 @@ def step(study: Study, person: Participant) -> Step | Screen:
         else:
             return Step.QUESTIONS
     with reading() as db:
-        items = queries.every(db, tables.Item, task_id=task.id, screen=task.screens_done)
+        items = lookup.every(db, tables.Item, task_id=task.id, screen=task.screens_done)
     return Screen(
         task.id,
         task.screens_done,
@@ -83,8 +82,8 @@ def record(events: Sequence[MarkEvent]) -> list[str]:
     refused = []
     with writing() as db:
         for event in events:
-            person = queries.one(db, tables.Participant, token=event.profile)
-            item = queries.one(db, tables.Item, token=event.image)
+            person = lookup.one(db, tables.Participant, token=event.profile)
+            item = lookup.one(db, tables.Item, token=event.image)
             is_own = person and item and item.task.visit_id in (visit.id for visit in person.visits)
             if not (person and item and is_own) or person.study.state == State.CLOSED:
                 refused.append(event.id)
@@ -98,9 +97,7 @@ def finish_screen(screen: Screen) -> None:
     """Does nothing while one of its images is not marked."""
     with writing() as db:
         task = db.get_one(tables.Task, screen.task_id)
-        unmarked = queries.one(
-            db, tables.Item, task_id=task.id, screen=screen.number, judgment=None
-        )
+        unmarked = lookup.one(db, tables.Item, task_id=task.id, screen=screen.number, judgment=None)
         if task.screens_done == screen.number and unmarked is None:
             task.screens_done += 1
 
@@ -119,14 +116,14 @@ def finish_session(
 
 def item_picture(token: str, is_enlarged: bool) -> bytes | None:
     with reading() as db:
-        item = queries.one(db, tables.Item, token=token)
+        item = lookup.one(db, tables.Item, token=token)
     if item and item.image:
         return pictures.enlarged(item.image) if is_enlarged else pictures.thumbnail(item.image)
     return screens.check_picture(Judgment(item.expected)) if item and item.expected else None
 
 
 def _visit(db: Db, person: Participant) -> tables.Visit | None:
-    return queries.one(db, tables.Visit, participant_id=person.id, number=person.sessions_done + 1)
+    return lookup.one(db, tables.Visit, participant_id=person.id, number=person.sessions_done + 1)
 
 
 def _concept(study: Study, person: Participant, position: int) -> str:

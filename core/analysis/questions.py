@@ -1,0 +1,216 @@
+"""The questions that tags can answer, each in a sentence with its evidence."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import stats
+
+from core.analysis import rules
+from core.analysis.accuracy import LEVEL, Split, Tally, difference_interval, mcnemar, worse
+from core.analysis.analysis import ESTIMATE, Analysis, Group, Selection
+from core.analysis.ontology import spelling
+from core.datasets.facts import class_name
+from core.datasets.tags import NO, UNKNOWN, YES, class_tag
+from core.errors import BeholderError
+from core.metrics.paired import holm, p_text
+from core.names import counted
+from core.tables.results import Result
+from core.vectors import Floats
+
+LISTED = 10
+LEANS = 0.1
+"""How far from a half a tag's AUC must be. Over many images, any smaller tilt is significant."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    sentence: str
+    evidence: list[dict[str, object]] = field(default_factory=list)
+
+
+def against_rest(split: Split) -> str:
+    return f"{split.group.error_rate:.1%} errors against {split.rest.error_rate:.1%} in the rest"
+
+
+def trouble(groups: Mapping[str, Group], overall: Tally) -> Answer:
+    """Which kinds of image does the model have most trouble with?"""
+    tested = [each for each in groups.values() if each.p is not None]
+    tags = [each for each in tested if not each.node.children]
+    if not overall.errors or not tags:
+        why = f"No tag has {rules.SMALL} results to judge by."
+        return Answer(why if overall.errors else "There are no errors.")
+    by_rate = sorted(tags, key=lambda each: -each.tally.error_rate)
+    by_share = sorted(tags, key=lambda each: (-each.tally.errors, each.tally.total))
+    alarms = sorted(
+        (each for each in tested if each.is_worse), key=lambda g: (g.p, bool(g.node.children))
+    )
+    first = (
+        f"It has most trouble with {alarms[0].node.name}: {against_rest(alarms[0].split)} "
+        f"({p_text(alarms[0].p or 0)})."
+        if alarms
+        else f"None of {counted(len(tested), 'group')} is worse than the rest by more than chance."
+    )
+    rate, share = by_rate[0], by_share[0]
+    return Answer(
+        f"{first} The highest error rate is on {rate.node.name} ({rate.tally.errors:,} of "
+        f"{rate.tally.total:,}). The largest share of errors is on {share.node.name} "
+        f"({share.tally.errors / overall.errors:.0%} of them, in "
+        f"{share.tally.total / overall.total:.0%} of the results).",
+        _rows(dict.fromkeys([*alarms[:LISTED], *by_rate[:LISTED], *by_share[:3]]), overall),
+    )
+
+
+def on_selection(analysis: Analysis, selection: Selection, limits: rules.Thresholds) -> Answer:
+    """How would it do on such images?"""
+    chosen = analysis.selected(selection)
+    split, unknown = Split.of(analysis.correct, chosen), int((chosen == UNKNOWN).sum())
+    rating = limits.rating(split.group.correct, split.group.total)
+    parts = [
+        f"On {selection}: {split.group}, which is {rating.replace('small', 'small to judge')}."
+    ]
+    if split.rest.total:
+        parts.append(f"The rest have {split.rest.accuracy:.1%}.")
+    if unknown:
+        parts.append(f"Left out for unknown tags: {unknown:,}.")
+    return Answer(" ".join(parts))
+
+
+def predicted_labels(analysis: Analysis) -> list[str]:
+    """The commonest first."""
+    counts = Counter(class_name(each.prediction) for each in analysis.results if each.prediction)
+    return [label for label, _ in counts.most_common()]
+
+
+def associations(analysis: Analysis, label: str) -> Answer:
+    """Which tags does it associate most with one predicted label?"""
+    keys = {p: rules.label_key(p) for p in {each.prediction or "" for each in analysis.results}}
+    key = rules.label_key(label)
+    is_other = np.array([keys[each.prediction or ""] != key for each in analysis.results])
+    if is_other.all():
+        raise BeholderError(f"No result has the prediction {label}.")
+    itself = {spelling(class_tag(column, label)) for column in analysis.tags.classes}
+    shares = {}
+    for name, node in analysis.nodes.items():
+        if not node.children and spelling(name) not in itself:
+            has = analysis.members(node)
+            # An "error" is a result that has the tag, so "worse" means that it is more common.
+            sides = (Tally.of(has == NO, (has != UNKNOWN) & s) for s in (~is_other, is_other))
+            if (split := Split(*sides)).group.total and split.rest.total:
+                shares[name] = split
+    p = dict(zip(shares, worse(list(shares.values())), strict=True))
+    ranked = sorted(shares, key=lambda n: shares[n].rest.error_rate - shares[n].group.error_rate)
+    clear = [
+        f"{name} ({shares[name].group.error_rate:.0%} against {shares[name].rest.error_rate:.0%})"
+        for name in ranked
+        if p[name] < LEVEL
+    ]
+    return Answer(
+        f"What it calls {label} has these tags more often than the rest: {', '.join(clear[:3])}."
+        if clear
+        else f"No tag goes with the prediction {label} by more than chance.",
+        [
+            {
+                "tag": name,
+                "share with this prediction": shares[name].group.error_rate,
+                "share with others": shares[name].rest.error_rate,
+                "corrected p": p[name],
+            }
+            for name in ranked[:LISTED]
+        ],
+    )
+
+
+def better(
+    analysis: Analysis, other: Sequence[Result], titles: tuple[str, str], selection: Selection
+) -> Answer:
+    """Which of two models is better on a group? Only results that both have are compared."""
+    theirs = {frozenset(each.files): each.correct for each in other}
+    chosen = zip(analysis.results, analysis.selected(selection) == YES, strict=True)
+    own = [each for each, is_chosen in chosen if is_chosen]
+    pairs = Counter((r.correct, theirs[k]) for r in own if (k := frozenset(r.files)) in theirs)
+    if not (total := pairs.total()):
+        return Answer(f"The two runs share no result on {selection}.")
+    only = (pairs[True, False], pairs[False, True])
+    right, p = [pairs[True, True] + count for count in only], mcnemar(*only)
+    verdict = (
+        f"{titles[only[1] > only[0]]} is better by more than chance"
+        if p < LEVEL
+        else "The difference could be chance"
+    )
+    span = "{:+.1%} to {:+.1%}".format(*difference_interval(*only, total))
+    apart = (
+        f" Left out, as only one run has them: {len(own) - total:,}." if len(own) > total else ""
+    )
+    return Answer(
+        f"On {selection}, {titles[0]} has {right[0]:,} of {total:,} right and {titles[1]} has "
+        f"{right[1]:,}. {verdict} (95% interval {span}, McNemar's {p_text(p)}).{apart}",
+        [
+            {"run": title, "results": total, "right": count, "right in this run alone": alone}
+            for title, count, alone in zip(titles, right, only, strict=True)
+        ],
+    )
+
+
+def occlusion(groups: Mapping[str, Group], overall: Tally) -> Answer:
+    """Which occluded face region hurts most?"""
+    regions = sorted(
+        (each for each in groups.values() if each.node.is_region),
+        key=lambda g: (g.p is None, not g.is_worse, g.split.rest.error_rate - g.tally.error_rate),
+    )
+    if not regions or regions[0].p is None:
+        return Answer(f"No region is covered in {rules.SMALL} results.", _rows(regions, overall))
+    worst = regions[0]
+    first = "What hurts most is" if worst.is_worse else "No region hurts beyond chance. Nearest is"
+    return Answer(
+        f"{first} {worst.node.name}: {against_rest(worst.split)} ({p_text(worst.p or 0)}).",
+        _rows(regions, overall),
+    )
+
+
+def leaning(analysis: Analysis, scores: Floats) -> Answer:
+    """Does a profile lean on sex, age or ethnicity? `scores` are those of the tags' files."""
+    kinds = {kind: analysis.nodes.get(kind) for kind in ("Sex", "Age", "Ethnicity")}
+    tags = [tag for node in kinds.values() if node for tag in sorted(node.tags)]
+    tests = {}
+    for tag in tags + [name for name in analysis.nodes if name.endswith(ESTIMATE)]:
+        has, lacks = (scores[(analysis.tags.of(tag) == v) & np.isfinite(scores)] for v in (YES, NO))
+        if min(len(has), len(lacks)) >= rules.SMALL:
+            test = stats.mannwhitneyu(has, lacks)
+            tests[tag] = (len(has), float(test.statistic / len(has) / len(lacks)), test.pvalue)
+    p = dict(zip(tests, holm([test[2] for test in tests.values()]), strict=True))
+    ranked = sorted(tests, key=lambda tag: -abs(tests[tag][1] - 0.5))
+    leans = [
+        f"{'towards' if auc > 0.5 else 'away from'} {tag} (AUC {auc:.2f})"
+        for tag in ranked
+        if abs((auc := tests[tag][1]) - 0.5) >= LEANS and p[tag] < LEVEL
+    ]
+    untested = [kind.lower() for kind, n in kinds.items() if not (n and n.tags & tests.keys())]
+    parts = [
+        leans and f"Over the whole collection, it leans {', '.join(leans[:4])}.",
+        tests and not leans and f"It leans on none of {counted(len(tests), 'tag')} tested.",
+        untested and f"Too few images have tags for {' or '.join(untested)} to tell.",
+    ]
+    return Answer(
+        " ".join(str(part) for part in parts if part),
+        [
+            {"tag": t, "images": tests[t][0], "AUC": tests[t][1], "corrected p": p[t]}
+            for t in ranked
+        ],
+    )
+
+
+def _rows(groups: Iterable[Group], overall: Tally) -> list[dict[str, object]]:
+    return [
+        {
+            "group": each.node.name,
+            "results": each.tally.total,
+            "errors": each.tally.errors,
+            "error rate": each.tally.error_rate,
+            "rate in the rest": each.split.rest.error_rate,
+            "share of errors": each.tally.errors / max(overall.errors, 1),
+            "corrected p": each.p,
+        }
+        for each in groups
+    ]

@@ -1,0 +1,157 @@
+"""Storing a model's or a profile's results, and reading them again."""
+
+import hashlib
+import itertools
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+import numpy as np
+
+from core import limits, names
+from core.analysis import rules
+from core.analysis.scoring import scored
+from core.errors import BeholderError
+from core.judgment import Judgment, decided
+from core.tables.matching import Files
+from core.tables.reading import Table
+from core.tables.results import Result, Role, Unmatched, read_results
+from core.workflows import collections, personal
+from core.workflows.collections import Collection
+from core.workflows.home import reading, writing
+from core.workflows.search import Context
+from db import lookup
+from db import run_models as tables
+from db import runs as queries
+
+FOLDS = 10
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    name: str
+    collection: str
+    created: datetime
+    profile: tuple[str, str] | None
+    """The concept and its user."""
+    unmatched: tuple[Unmatched, ...]
+
+
+def every() -> list[Run]:
+    """The newest first."""
+    with reading() as db:
+        return [_run(row) for row in lookup.every(db, tables.Run)[::-1] if row.collection.key]
+
+
+def named(collection: Collection, name: str) -> Run | None:
+    own = (run for run in every() if run.collection == collection.name)
+    return next((run for run in own if names.key(run.name) == names.key(name)), None)
+
+
+def from_table(
+    collection: Collection, name: str, table: Table, roles: Sequence[Role], truth: str | None = None
+) -> Run:
+    rows, unmatched = read_results(table, roles, Files(collections.images_by_path(collection)))
+    results, unscored = scored(rows, collections.tags(collection), truth) if rows else ([], [])
+    unmatched = sorted(unmatched + unscored, key=lambda each: each.line)
+    if not results:
+        why = f" Line {unmatched[0].line}: {unmatched[0].reason}" if unmatched else ""
+        raise BeholderError(f"{table.name} has no result for {collection.name}.{why}")
+    return _store(collection, name, results, unmatched)
+
+
+def from_profile(context: Context) -> Run:
+    """Each mark is set against a model that was fitted without its tenth of the marks."""
+    profile, fitted, index = context.own_profile, personal.fitted(context), context.index
+    log_odds = dict(zip(index.images, fitted.model.log_odds.tolist(), strict=True))
+    for fold in range(min(FOLDS, len(fitted.images))):
+        held = np.arange(fold, len(fitted.images), FOLDS)
+        scores = fitted.model.without(held.tolist()).log_odds_of(
+            fitted.model.examples.vectors[held]
+        )
+        log_odds.update(zip(fitted.images[fold::FOLDS], scores.tolist(), strict=True))
+    results = []
+    for image in (image for image in decided(profile.marks) if image in index.rows):
+        label = profile.marks[image]
+        guess = Judgment.RELEVANT if log_odds[image] >= 0 else Judgment.IRRELEVANT
+        file = index.files[index.rows[image]]
+        results.append(Result((file,), label, guess, rules.is_correct(label, guess)))
+    if not results:
+        raise BeholderError(f"{profile.name} has no marks in {context.collection.name}.")
+    name = f"{profile.name} ({profile.user})"[: limits.NAME_CHARACTERS]
+    return _store(context.collection, name, results, [], profile.id)
+
+
+def results(run: Run) -> tuple[list[Result], dict[str, str]]:
+    """Under the files' present paths, and each of those files' image."""
+    now = collections.images_by_path(collections.named(run.collection))
+    moved, images = {image: path for path, image in now.items()}, {}
+
+    def follow(file: str, image: str) -> str:
+        file = file if now.get(file) == image else moved.get(image, f"{file} (gone)")
+        images[file] = image
+        return file
+
+    with reading() as db:
+        rows = queries.results(db, run.id)
+    found = [
+        Result((follow(file, image), *([follow(other, its)] if other else [])), *said)
+        for _, _, file, image, other, its, *said in rows
+    ]
+    return found, images
+
+
+def delete(run: Run) -> None:
+    with writing() as db:
+        lookup.erase(db, tables.Run, id=run.id)
+
+
+def _store(
+    collection: Collection,
+    name: str,
+    found: Sequence[Result],
+    unmatched: Sequence[Unmatched],
+    profile_id: int | None = None,
+) -> Run:
+    name = names.tidy(name, "run's name", limits.NAME_CHARACTERS)
+    images = collections.images_by_path(collection)
+    rows = [_row(each, images) for each in found]
+    digest = hashlib.sha256(repr((name, rows, unmatched)).encode()).hexdigest()
+    with writing() as db:
+        earlier = lookup.every(db, tables.Run, collection_id=collection.id)
+        if same := next((row for row in earlier if row.digest == digest), None):
+            return _run(same)
+        taken = {names.key(row.name) for row in earlier}
+        titles = itertools.chain([name], (f"{name} ({n})" for n in itertools.count(2)))
+        row = tables.Run(
+            collection_id=collection.id,
+            name=next(title for title in titles if names.key(title) not in taken),
+            digest=digest,
+            profile_id=profile_id,
+            unmatched=list(map(asdict, unmatched)),
+        )
+        db.add(row)
+        db.flush()
+        queries.add_results(db, row.id, rows)
+        return _run(row)
+
+
+def _row(result: Result, images: dict[str, str]) -> dict[str, object]:
+    file, other = result.files[0], "".join(result.files[1:])
+    return {
+        **{"file": file, "image": images[file]},
+        **{"other_file": other or None, "other_image": images.get(other)},
+        **{"label": result.label, "prediction": result.prediction, "correct": result.correct},
+    }
+
+
+def _run(row: tables.Run) -> Run:
+    return Run(
+        row.id,
+        row.name,
+        row.collection.name,
+        row.created_at.astimezone(),
+        (row.profile.name, row.profile.user.name) if row.profile else None,
+        tuple(Unmatched(**each) for each in row.unmatched),
+    )

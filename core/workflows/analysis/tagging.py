@@ -1,0 +1,120 @@
+"""What a user adds to a collection's tags: estimates, named selections and an ontology."""
+
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+
+from core import limits, names
+from core.analysis.analysis import ESTIMATE, Selection
+from core.analysis.ontology import FACES, Ontology
+from core.datasets.tags import NO, UNKNOWN, YES, Tags
+from core.judgment import decided
+from core.progress import Report, silent
+from core.vectors import Flags, Rows, top
+from core.workflows import collections, embeddings
+from core.workflows.collections import Collection
+from core.workflows.home import reading, writing
+from core.workflows.labelling import Labelling
+from core.workflows.profiles import Profile
+from core.workflows.search import Context, Search
+from db import lookup
+from db import run_models as tables
+
+USUAL_SELECTIONS = {
+    "Poor lighting": Selection(any=("Harsh Lighting", "Soft Lighting")),
+    "Mugshot-like": Selection(all=("Harsh Lighting", "Posed Photo", "Eyes Open")),
+}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    name: str
+    share: float | None
+    """Of the images: those most like the name."""
+    profile: tuple[str, str] | None
+    """The concept and its user."""
+
+
+def estimates(collection: Collection) -> tuple[Estimate, ...]:
+    with reading() as db:
+        return tuple(
+            Estimate(e.name, e.share, (e.profile.name, e.profile.user.name) if e.profile else None)
+            for e in lookup.every(db, tables.Estimate, collection_id=collection.id)
+        )
+
+
+def estimate_by_phrase(collection: Collection, phrase: str, share: float) -> None:
+    _put_estimate(collection, names.tidy(phrase, "phrase", limits.NAME_CHARACTERS), share=share)
+
+
+def estimate_by_profile(collection: Collection, profile: Profile) -> None:
+    _put_estimate(collection, f"{profile.name}, by {profile.user}", profile_id=profile.id)
+
+
+def remove_estimate(collection: Collection, name: str) -> None:
+    with writing() as db:
+        lookup.erase(db, tables.Estimate, collection_id=collection.id, name=name)
+
+
+def tags(collection: Collection, report: Report = silent) -> Tags:
+    """The data set's, and the estimates."""
+    known, more = collections.tags(collection), {}
+    for each in estimates(collection):
+        verdicts = np.where(_estimated(collection, each, report), YES, NO)
+        rows = index_rows(collection, known.files)
+        more[each.name + ESTIMATE] = np.append(verdicts, UNKNOWN).astype(np.int8)[rows]
+    return replace(known, flags=known.flags | more)
+
+
+def index_rows(collection: Collection, files: list[str]) -> Rows:
+    """-1 for a file that has no vector."""
+    images, rows = collections.images_by_path(collection), embeddings.index(collection).rows
+    return np.array([rows.get(images.get(file, ""), -1) for file in files], np.intp)
+
+
+def selections(collection: Collection) -> dict[str, Selection]:
+    with reading() as db:
+        rows = lookup.every(db, tables.Selection, collection_id=collection.id)
+    return {row.name: Selection(**{k: tuple(v) for k, v in row.groups.items()}) for row in rows}
+
+
+def keep_selection(collection: Collection, name: str, selection: Selection | None) -> None:
+    """None forgets it."""
+    name = names.tidy(name, "selection's name", limits.NAME_CHARACTERS)
+    with writing() as db:
+        lookup.erase(db, tables.Selection, collection_id=collection.id, name=name)
+        if selection:
+            row = tables.Selection(collection_id=collection.id, name=name, groups=asdict(selection))
+            db.add(row)
+
+
+def ontology(collection: Collection) -> str:
+    with reading() as db:
+        row = db.get(tables.Ontology, collection.id)
+    return row.turtle if row else FACES
+
+
+def set_ontology(collection: Collection, turtle: str) -> None:
+    Ontology(turtle)
+    with writing() as db:
+        lookup.erase(db, tables.Ontology, collection_id=collection.id)
+        if turtle != FACES:
+            db.add(tables.Ontology(collection_id=collection.id, turtle=turtle))
+
+
+def _put_estimate(collection: Collection, name: str, **source: float) -> None:
+    with writing() as db:
+        lookup.erase(db, tables.Estimate, collection_id=collection.id, name=name)
+        db.add(tables.Estimate(collection_id=collection.id, name=name, **source))
+
+
+def _estimated(collection: Collection, estimate: Estimate, report: Report) -> Flags:
+    if estimate.profile:
+        labelling = Labelling(Context.of_profile(collection.name, *estimate.profile, report))
+        relevant = [image for image, is_so in decided(labelling.marks).items() if is_so]
+        return labelling.predicted | ~labelling.context.index.without(relevant)
+    context = Context(Search(collection.name, estimate.name), report)
+    scores = context.space.vectors @ context.embed()([estimate.name])[0]
+    holds = np.zeros(len(scores), bool)
+    holds[top(scores, round((estimate.share or 0) * len(scores)))] = True
+    return holds
