@@ -50,6 +50,7 @@ def participants_tab(study: Study) -> None:
         table.round(2).rename(columns=lambda name: name.replace("_", " ")),
         hide_index=True,
         placeholder="",
+        column_config={"flags": {"width": 200}, "link": {"width": 120}},
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         by_name = {each.pseudonym: each for each in results.people}

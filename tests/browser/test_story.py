@@ -73,6 +73,7 @@ def test_marks_made_today_steer_every_stage_another_day(
     page.choose("Session", "Monday")
     page.sees("Guilt has a beard")
     page.sees(re.compile(r"Mean P@5 0\.\d\d, P@10 0\.\d\d"))
+    page.choose("As it was shown", "compare")
     assert len(stage_rows(page)) == len(Stage)
     page.click("Across sessions", "tab")
     page.sees("Wilcoxon p")
