@@ -1,13 +1,20 @@
 PYTHON ?= python3
+DATA ?= ../shared/data
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test test-postgres lint bench
 
 run: .venv/.app
 	$(BIN)/beholder
 
 test: lint
 	$(BIN)/pytest
+
+test-postgres: .venv/.dev
+	$(BIN)/pytest --postgres tests --ignore tests/browser
+
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks.speed $(DATA) $(PARTS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -23,5 +30,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -e ".[siglip2,oidc,bench,dev]"
+	$(BIN)/pip install -e ".[siglip2,oidc,postgres,ray,bench,dev]"
 	touch $@ .venv/.app

@@ -15,19 +15,24 @@ import httpx
 SERVE = (sys.executable, "-m", "beholder", "serve", "--port")
 
 
+def vacant_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as vacant:
+        return int(vacant.getsockname()[1])
+
+
 class App:
     def __init__(
         self, folder: Path, command: Sequence[str | Path] = SERVE, **variables: str
     ) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as vacant:
-            self.port = vacant.getsockname()[1]
+        self.port = vacant_port()
         self.url = f"http://127.0.0.1:{self.port}"
+        self.client = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
         self.log = folder / "server.log"
         self._folder, self._command, self._variables = folder, command, variables
 
     def start(self) -> Self:
         with self.log.open("a") as log:
-            self._process = subprocess.Popen(
+            self.process = subprocess.Popen(
                 [*self._command, str(self.port)],
                 cwd=self._folder,
                 env=os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | self._variables,
@@ -35,20 +40,20 @@ class App:
                 stderr=log,
             )
         deadline = time.monotonic() + 90
-        while self._process.poll() is None and time.monotonic() < deadline:
+        while self.process.poll() is None and time.monotonic() < deadline:
             with suppress(httpx.TransportError):
                 if self.get("/_stcore/health").is_success:
                     return self
-            time.sleep(0.1)
+            time.sleep(0.05)
         self.kill()
         raise RuntimeError(self.log.read_text())
 
     def kill(self) -> None:
-        self._process.kill()
-        self._process.wait()
+        self.process.kill()
+        self.process.wait()
 
     def get(self, path: str, **headers: str) -> httpx.Response:
-        return httpx.get(self.url + path, headers=headers, trust_env=False)
+        return self.client.get(path, headers=headers)
 
     def __enter__(self) -> Self:
         return self.start()

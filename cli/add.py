@@ -20,16 +20,20 @@ def add(
     ] = None,
     tags: Annotated[Path | None, typer.Option(help="A table: `file` and a column a tag.")] = None,
     vectors: Annotated[
-        list[Path] | None, typer.Option(help="Ready embeddings: an .npz for each --model.")
+        list[Path] | None,
+        typer.Option(help="For each --model: an .npz, or clip-retrieval's folder."),
     ] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Take a random subset.")] = None,
+    ray: Annotated[
+        str | None, typer.Option(help="Embed on the Ray cluster at this address.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Index a folder as a collection. Run again, it refreshes."""
     from core.workflows import collections, indexing
 
     with progress() as report:
-        done = indexing.add(name, folder, model or (), limit, tags, vectors or (), report)
+        done = indexing.add(name, folder, model or (), limit, tags, vectors or (), report, ray)
     if as_json:
         say_json(asdict(done))
         return

@@ -4,7 +4,19 @@ import sys
 
 import typer
 
-from cli import add, analyze, explain, label, mark, search, serve, sessions, simulate, study
+from cli import (
+    add,
+    analyze,
+    explain,
+    label,
+    mark,
+    search,
+    serve,
+    sessions,
+    simulate,
+    storage,
+    study,
+)
 from cli.terminal import say
 from core.errors import BeholderError
 
@@ -21,8 +33,12 @@ for command in (
     explain.explain,
     explain.doubts,
     analyze.analyze,
+    storage.backup,
+    storage.restore,
+    storage.move,
 ):
     app.command()(command)
+app.command("import")(sessions.import_export)
 app.add_typer(study.app, name="study")
 
 

@@ -1,4 +1,4 @@
-"""`beholder sessions` and `beholder export`"""
+"""`beholder sessions`, `beholder export` and `beholder import`"""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -62,3 +62,15 @@ def export(
         with written_whole(out / name) as file:
             file.write(content)
     say(f"Wrote {', '.join(files)} to {out}")
+
+
+def import_export(
+    path: Annotated[Path, typer.Argument(metavar="EXPORT", help="A CSV export's folder or zip.")],
+    as_user: Annotated[
+        str | None, typer.Option("--as", help="Give its one user this name.")
+    ] = None,
+) -> None:
+    """Merge a colleague's marks, attributes and sessions. What is here already is left alone."""
+    from core.workflows.exchange import merging
+
+    say(str(merging.merge(path, as_user)))

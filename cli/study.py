@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cli.terminal import AsJson, CollectionName, progress, say
+from cli.terminal import AsJson, CollectionName, Yes, confirm, progress, say
 from core.errors import BeholderError
 from core.files import written_whole
 from core.names import counted
@@ -73,17 +73,12 @@ def close(study: StudyName) -> None:
 
 
 @app.command()
-def withdraw(
-    study: StudyName, participant: str, yes: Annotated[bool, typer.Option("--yes")] = False
-) -> None:
+def withdraw(study: StudyName, participant: str, yes: Yes = False) -> None:
     """Erase a participant and all that they did."""
     from core.workflows.studies import lifecycle, participants
 
     person = participants.named(lifecycle.named(study), participant)
-    if not yes:
-        raise BeholderError(
-            f"This erases {person.pseudonym}'s marks and answers for good. Add --yes."
-        )
+    confirm(f"This erases {person.pseudonym}'s marks and answers for good.", yes)
     participants.withdraw(person)
 
 

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from core.embedding.models import Model
+from core.errors import BeholderError
 from core.progress import Report
 from core.steering.stage import Stage
 
@@ -20,12 +21,21 @@ User = Annotated[str, typer.Option(help="Whose profile it is.")]
 StageNumber = Annotated[int, typer.Option(min=1, max=len(Stage), help="How to rank.")]
 OneModel = Annotated[Model | None, typer.Option(case_sensitive=False, help="Use this model alone.")]
 FromGroup = Annotated[bool, typer.Option("--group", help="Start from other users' profiles.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 OnlyUser = Annotated[str | None, typer.Option(help="Only this user's sessions.")]
 
 
 def say(text: str, err: bool = False) -> None:
     """Control characters in a name must not reach the terminal."""
     typer.echo(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text), err=err)
+
+
+def confirm(warning: str, yes: bool) -> None:
+    """Goes on only if the user agrees."""
+    if not yes:
+        say(f"{warning} Go on? [y/N]", err=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise BeholderError("Nothing was changed. To go on without being asked, add --yes.")
 
 
 def say_json(value: object) -> None:

@@ -1,5 +1,6 @@
 """Settings, read from the environment."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,7 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="BEHOLDER_", env_ignore_empty=True, frozen=True)
 
     home: Path = platformdirs.user_data_path("beholder", appauthor=False)
+    database_url: SecretStr | None = None
     public_url: Annotated[str, Field(pattern=r"^https?://[^/\s]+/?$")] | None = None
     owner_password: Annotated[SecretStr, Field(min_length=10)] | None = None
     owner_email: str | None = None
@@ -26,10 +28,17 @@ class Settings(BaseSettings):
     llm_model: str = "openai/gpt-oss-120b"
     llm_timeout: PositiveFloat = 15
 
+    @field_validator("database_url")
+    @classmethod
+    def _postgres(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not re.match(r"postgres(ql)?(\+\w+)?://", url.get_secret_value()):
+            raise ValueError("give it as postgresql://USER:PASSWORD@HOST/DATABASE")
+        return url
+
     @field_validator("home")
     @classmethod
     def _absolute(cls, home: Path) -> Path:
-        return home.expanduser().absolute()
+        return home.expanduser().resolve()
 
 
 def read_settings() -> Settings:

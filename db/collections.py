@@ -1,16 +1,14 @@
 """Queries on collections, their files, and what is known about them."""
 
-import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import delete, func, insert, select, update
 
 from db.database import Db, Record
+from db.lookup import chunks
 from db.models import Collection, Fact, File
 from db.study_models import Study
-
-CHUNK = 10_000
 
 
 def named(db: Db, key: str) -> Collection | None:
@@ -23,33 +21,48 @@ def every(db: Db) -> Sequence[Collection]:
     ).all()
 
 
+def last_revision(db: Db) -> int:
+    return db.scalar(select(func.max(Collection.revision))) or 0
+
+
+def raise_revisions(db: Db, by: int = 1) -> None:
+    """Every process then reads every collection's vectors anew."""
+    db.execute(update(Collection).values(revision=Collection.revision + by))
+
+
 def launched_study(db: Db, collection_id: int) -> str | None:
     using = select(Study).filter_by(collection_id=collection_id)
     study = db.scalar(using.where(Study.state.in_(["open", "closed"])).limit(1))
     return study.design["name"] if study else None
 
 
-def files(db: Db, collection_id: int) -> Sequence[Record]:
-    """All rows, those of files that have gone too, by path."""
-    return db.execute(
-        select(File.__table__).filter_by(collection_id=collection_id).order_by("path")
-    ).all()
+def stamps(db: Db, collection_id: int) -> dict[str, tuple[int, int] | None]:
+    """Each present file's size and time of change, or None if it had a problem."""
+    chosen = select(File.path, File.problem, File.size, File.modified)
+    rows = db.connection().execute(chosen.filter_by(collection_id=collection_id, present=True))
+    return {path: None if problem else (size, time) for path, problem, size, time in rows.all()}
+
+
+def problems(db: Db, collection_id: int) -> Sequence[Record]:
+    chosen = select(File.path, File.problem).filter_by(collection_id=collection_id, present=True)
+    return db.execute(chosen.where(File.problem.is_not(None))).all()
 
 
 def readable(db: Db, collection_id: int) -> dict[str, str]:
-    """Each path's image, by path."""
-    chosen = select(File.path, File.image).order_by(File.path)
-    rows = db.execute(chosen.filter_by(collection_id=collection_id, present=True, problem=None))
-    return {path: image for path, image in rows if image}
+    """Each path's image, by path. Sorted here, as databases differ on the order of text."""
+    chosen = select(File.path, File.image)
+    own = chosen.filter_by(collection_id=collection_id, present=True, problem=None)
+    found = {path: image for path, image in db.connection().execute(own) if image}
+    return {path: found[path] for path in sorted(found)}
 
 
 def size(db: Db, collection_id: int) -> int:
     total = select(func.sum(File.size)).filter_by(collection_id=collection_id, present=True)
-    return db.scalar(total) or 0
+    return int(db.scalar(total) or 0)
 
 
 def put_files(db: Db, collection_id: int, rows: Sequence[dict[str, Any]]) -> None:
-    for paths in _chunks(row["path"] for row in rows):
+    for paths in chunks(row["path"] for row in rows):
         db.execute(delete(File).where(File.collection_id == collection_id, File.path.in_(paths)))
     if rows:
         whole = [row | {"collection_id": collection_id, "present": True} for row in rows]
@@ -57,7 +70,7 @@ def put_files(db: Db, collection_id: int, rows: Sequence[dict[str, Any]]) -> Non
 
 
 def change_files(db: Db, collection_id: int, paths: Iterable[str], **values: object) -> None:
-    for chunk in _chunks(paths):
+    for chunk in chunks(paths):
         chosen = update(File).where(File.collection_id == collection_id, File.path.in_(chunk))
         db.execute(chosen.values(values))
 
@@ -65,35 +78,38 @@ def change_files(db: Db, collection_id: int, paths: Iterable[str], **values: obj
 def places(db: Db, images: Iterable[str]) -> Iterator[Record]:
     """Every file that holds or held one of the images, with its collection's folder."""
     query = select(File.image, File.collection_id, File.path, Collection.folder).join(Collection)
-    for chunk in _chunks(images):
+    for chunk in chunks(images):
         found = query.where(File.image.in_(chunk))
         yield from db.execute(found.order_by(File.present.desc(), File.path))
 
 
-def put_facts(db: Db, collection_id: int, tags: list[str], rows: Sequence[dict[str, Any]]) -> None:
-    db.get_one(Collection, collection_id).tags = tags
-    db.execute(delete(Fact).filter_by(collection_id=collection_id))
-    if rows:
+def set_tags(db: Db, collection_id: int, tags: list[str] | None) -> None:
+    """Facts are stored by their tags' places, so other tags, or None, erase them."""
+    collection = db.get_one(Collection, collection_id)
+    if collection.tags != tags:
+        collection.tags = tags or []
+        db.execute(delete(Fact).filter_by(collection_id=collection_id))
+
+
+def put_facts(db: Db, collection_id: int, facts: Mapping[str, Sequence[object] | None]) -> None:
+    """Each path's flags, classes and captions, or None for nothing known."""
+    db.execute(delete(Fact).where(Fact.collection_id == collection_id, Fact.path.in_(facts)))
+    columns = ("path", "flags", "classes", "captions")
+    if rows := [dict(zip(columns, (p, *fact), strict=True)) for p, fact in facts.items() if fact]:
         db.connection().execute(insert(Fact).values(collection_id=collection_id), rows)
 
 
 def facts(db: Db, collection_id: int, paths: Iterable[str]) -> Iterator[Fact]:
-    for chunk in _chunks(paths):
+    for chunk in chunks(paths):
         chosen = select(Fact).where(Fact.collection_id == collection_id, Fact.path.in_(chunk))
         yield from db.scalars(chosen)
 
 
 def all_facts(db: Db, collection_id: int) -> Sequence[Record]:
-    chosen = select(Fact.path, Fact.flags, Fact.classes).filter_by(collection_id=collection_id)
-    return db.connection().execute(chosen).all()
+    chosen = select(Fact.path, Fact.flags, Fact.classes, Fact.captions)
+    return db.connection().execute(chosen.filter_by(collection_id=collection_id)).all()
 
 
 def some_images(db: Db, collection_id: int, most: int) -> list[str]:
     chosen = select(File.image).filter_by(collection_id=collection_id, present=True, problem=None)
-    return list(dict.fromkeys(filter(None, db.scalars(chosen.limit(most)))))
-
-
-def _chunks(values: Iterable[str]) -> Iterator[list[str]]:
-    """SQLite takes a limited number of parameters."""
-    rest = iter(values)
-    return iter(lambda: list(itertools.islice(rest, CHUNK)), [])
+    return list(dict.fromkeys(filter(None, db.scalars(chosen.order_by(File.path).limit(most)))))

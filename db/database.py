@@ -1,12 +1,12 @@
-"""Opening the SQLite file, at the newest schema."""
+"""Transactions and the schema's revision, on either kind of database."""
 
-import sqlite3
-from contextlib import closing
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, Row, create_engine, event, inspect, orm, text
+from sqlalchemy import Connection, Engine, Row, inspect, orm, text
 
 Db: TypeAlias = orm.Session
 Record: TypeAlias = Row[*tuple[Any, ...]]
@@ -21,61 +21,42 @@ class NewerDatabaseError(Exception):
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        self.engine = _engine(path, "PRAGMA foreign_keys = ON", "PRAGMA secure_delete = ON")
-        if _revision(self.engine) != REVISIONS[-1]:
-            with FileLock(f"{path}.lock"):
-                _migrate(path)
-        self.reading = orm.sessionmaker(self.engine, expire_on_commit=False).begin
-        # A transaction that starts as a reader cannot wait for the write lock; it would fail.
-        writer = self.engine.execution_options(begin="BEGIN IMMEDIATE")
-        self.writing = orm.sessionmaker(writer, expire_on_commit=False).begin
+    """Writers take turns, so marks are committed in the order of their ids."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.reading = orm.sessionmaker(engine, expire_on_commit=False).begin
+        self._writer = orm.sessionmaker(writer(engine), expire_on_commit=False)
+        # SQLite makes those who wait sleep and try again, so some would wait for long.
+        self._turn = threading.Lock()
+
+    @contextmanager
+    def writing(self) -> Iterator[Db]:
+        with self._turn, self._writer.begin() as db:
+            yield db
 
     def scrub(self) -> None:
-        """Empties the write-ahead log, which still holds rows that were deleted."""
-        with closing(self.engine.raw_connection()) as connection:
-            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        """Overwrites deleted rows on disk, where the database lets one."""
 
 
-def _engine(path: Path, *pragmas: str) -> Engine:
-    engine = create_engine(
-        URL.create("sqlite", database=str(path)), connect_args={"timeout": 60}, max_overflow=-1
-    )
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _: object) -> None:
-        connection.isolation_level = None
-        for pragma in ("PRAGMA synchronous = FULL", *pragmas):
-            connection.execute(pragma)
-
-    @event.listens_for(engine, "begin")
-    def begin(connection: Connection) -> None:
-        connection.exec_driver_sql(connection.get_execution_options().get("begin", "BEGIN"))
-
-    return engine
+def writer(engine: Engine) -> Engine:
+    """Its transactions take the write lock as they begin."""
+    return engine.execution_options(writes=True)
 
 
-def _revision(engine: Engine) -> str | None:
+def revision(engine: Engine) -> str | None:
     with engine.connect() as connection:
         if not inspect(connection).has_table("alembic_version"):
             return None
-        revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
-    if revision not in (None, *REVISIONS):
-        raise NewerDatabaseError(revision)
-    return revision
+        found: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    if found not in (None, *REVISIONS):
+        raise NewerDatabaseError(found)
+    return found
 
 
-def _migrate(path: Path) -> None:
+def upgrade(connection: Connection, to: str = "head") -> None:
     from alembic import command, config
 
-    # Foreign keys stay off: rebuilding a table with them on would delete its children.
-    engine = _engine(path, "PRAGMA journal_mode = WAL")
-    if (revision := _revision(engine)) not in (None, REVISIONS[-1]):
-        backup = path.with_name(f"{path.stem}-format-{revision}.db")
-        with closing(sqlite3.connect(path)) as live, closing(sqlite3.connect(backup)) as copy:
-            live.backup(copy)
-    with engine.execution_options(begin="BEGIN IMMEDIATE").begin() as connection:
-        settings = config.Config(attributes={"connection": connection})
-        settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        command.upgrade(settings, "head")
-    engine.dispose()
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(settings, to)

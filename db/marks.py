@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import delete, exists, func, insert, select
 
 from db.database import Db, Record
+from db.lookup import chunks
 from db.models import Mark, Profile, Session, User
 
 
@@ -22,6 +23,13 @@ def history(db: Db, profile_id: int, until: int | None = None) -> Sequence[Recor
     return db.connection().execute(chosen.order_by(Mark.id)).all()
 
 
+def timed_history(db: Db, profile_id: int) -> Sequence[Record]:
+    """A profile's rows, oldest first, as copies of them would be written."""
+    said = (Mark.image, Mark.judgment, Mark.origin, Mark.created_at, Mark.id.label("original_id"))
+    chosen = select(*said).filter_by(profile_id=profile_id)
+    return db.connection().execute(chosen.order_by(Mark.id)).all()
+
+
 def on_images(db: Db, profile_ids: set[int], images: set[str]) -> Sequence[Record]:
     """The profiles' rows, oldest first: those on these images, and perhaps others."""
     chosen = select(Mark.id, Mark.profile_id, Mark.image, Mark.judgment).where(
@@ -30,6 +38,15 @@ def on_images(db: Db, profile_ids: set[int], images: set[str]) -> Sequence[Recor
     if len(images) < 1000:
         chosen = chosen.where(Mark.image.in_(images))
     return db.connection().execute(chosen.order_by(Mark.id)).all()
+
+
+def events(db: Db) -> set[str]:
+    return set(db.connection().scalars(select(Mark.event)))
+
+
+def ids_by_event(db: Db, wanted: Iterable[str]) -> dict[str, int]:
+    chosen = (select(Mark.event, Mark.id).where(Mark.event.in_(some)) for some in chunks(wanted))
+    return {row.event: row.id for each in chosen for row in db.connection().execute(each)}
 
 
 def is_stored(db: Db, event: str) -> bool:
@@ -44,8 +61,9 @@ def append(db: Db, rows: Sequence[dict[str, Any]]) -> None:
 def counts(db: Db, session_ids: Iterable[int]) -> Sequence[Record]:
     """(session, concept's name, images marked) for each concept marked in each session."""
     counted = select(Mark.session_id, Profile.name, func.count(Mark.image.distinct())).join(Profile)
-    chosen = counted.where(Mark.session_id.in_(session_ids), Mark.judgment.is_not(None))
-    return db.execute(chosen.group_by(Mark.session_id, Profile.id)).all()
+    chosen = counted.where(Mark.judgment.is_not(None)).group_by(Mark.session_id, Profile.id)
+    parts = (chosen.where(Mark.session_id.in_(some)) for some in chunks(session_ids))
+    return [row for part in parts for row in db.execute(part.order_by(Profile.id))]
 
 
 def spans(db: Db, profile_id: int) -> Sequence[Record]:

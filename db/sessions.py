@@ -6,6 +6,7 @@ from datetime import datetime
 from sqlalchemy import Select, delete, select
 
 from db.database import Db
+from db.lookup import chunks
 from db.models import Mark, Profile, ProfileName, Ranking, Round, Session, Suggestion, User
 
 
@@ -48,9 +49,8 @@ def profiles_named(db: Db, concept_key: str) -> Sequence[int]:
 
 
 def rounds(db: Db, session_ids: Iterable[int]) -> Sequence[Round]:
-    return db.scalars(
-        select(Round).where(Round.session_id.in_(session_ids)).order_by(Round.id)
-    ).all()
+    parts = (select(Round).where(Round.session_id.in_(some)) for some in chunks(session_ids))
+    return sorted((row for part in parts for row in db.scalars(part)), key=lambda row: row.id)
 
 
 def last_rounds(db: Db, kinds: Iterable[str], most: int | None, **ids: int) -> Sequence[Round]:

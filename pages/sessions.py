@@ -8,7 +8,7 @@ from core.workflows import metrics, profiles, rounds, sessions
 from core.workflows.metrics import MEASURES, Measure, Score
 from core.workflows.sessions import Filter, Session
 from pages.widgets import charts, entry, place
-from pages.widgets.export_buttons import export_buttons
+from pages.widgets.export_buttons import export_buttons, import_button
 from pages.widgets.session_detail import session_detail
 
 NEWEST = 100
@@ -30,6 +30,8 @@ def filters() -> tuple[Filter, Measure]:
         # A browser can send any value for a widget.
         chosen = Filter(entry.admit().labeller or user, concept, *(days or [None])[:1], *days[-1:])
         export_buttons(chosen)
+        if entry.admit().is_owner:
+            import_button()
     return chosen, measure
 
 

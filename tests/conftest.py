@@ -1,6 +1,7 @@
 """Each test gets a home of its own. The real model embeds the cartoon faces once."""
 
 import csv
+import io
 import json
 import os
 import shutil
@@ -13,14 +14,36 @@ from cli.app import run
 from core.cartoons import draw_sample
 from core.steering.stage import Stage
 from core.workflows import indexing, searching
-from core.workflows.home import home
+from core.workflows.home import home, reading
 from core.workflows.search import Search
+from db.schema import METADATA
+from tests import postgres_server
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 
 FACES = 96
 GUILTY = "a person looking guilty"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Keep each home's rows in PostgreSQL.")
+
+
+@pytest.fixture(scope="session")
+def new_database():
+    if not postgres_server.INSTALLED and not os.environ.get("CI"):
+        pytest.skip("Install PostgreSQL.")
+    with postgres_server.running() as make:
+        yield make
+
+
+def every_row():
+    with reading() as db:
+        return {
+            table.name: db.execute(table.select().order_by(*table.primary_key)).all()
+            for table in METADATA.sorted_tables
+        }
 
 
 def move_home(patch, folder):
@@ -33,8 +56,12 @@ def move_home(patch, folder):
 
 
 @pytest.fixture(autouse=True)
-def empty_home(tmp_path, monkeypatch):
+def empty_home(tmp_path, monkeypatch, request):
     move_home(monkeypatch, tmp_path / "home")
+    if request.config.getoption("postgres"):
+        if request.node.get_closest_marker("sqlite"):
+            pytest.skip("About the SQLite file.")
+        monkeypatch.setenv("BEHOLDER_DATABASE_URL", request.getfixturevalue("new_database")())
     return tmp_path / "home"
 
 
@@ -109,6 +136,13 @@ class Terminal:
     def error(self, *arguments):
         code, out, err = self.run(*arguments)
         assert code and not out and err.count("\n") == 1, (code, out, err)
+        return err
+
+    def declined(self, *arguments):
+        """What it asks, when the answer is no."""
+        self._patch.setattr(sys, "stdin", io.StringIO("n\n"))
+        code, _, err = self.run(*arguments)
+        assert code and "Nothing was changed" in err
         return err
 
     def files(self, *arguments):

@@ -8,15 +8,12 @@ import time
 from http.server import SimpleHTTPRequestHandler
 
 import numpy as np
-import open_clip
 import pytest
-import torch
 from PIL import Image
 from torchvision.datasets import OxfordIIITPet
 
-from core.embedding import encoder, hub
+from core.embedding import encoders
 from core.embedding.models import Model
-from core.vectors import unit
 from core.workflows import collections, embeddings, indexing, jobs, pictures, profiles
 from core.workflows.collections import Sample
 from tests.conftest import GUILTY, face
@@ -53,37 +50,6 @@ def finished(collection):
     while jobs.latest(collection).running and time.monotonic() < deadline:
         time.sleep(0.05)
     return jobs.latest(collection)
-
-
-def test_vectors_are_those_of_open_clip(faces, faces_folder):
-    name = "ViT-B-16-quickgelu"
-    net, _, transform = open_clip.create_model_and_transforms(
-        name, str(hub.model_files(Model.CLIP)[hub.WEIGHTS])
-    )
-    texts = ["a hat", "a much longer text about a person in a hat"]
-    with torch.no_grad():
-        image = (
-            net.eval().encode_image(transform(Image.open(faces_folder / face(5)))[None])[0].numpy()
-        )
-        expected = net.encode_text(open_clip.tokenize(texts), normalize=True).numpy()
-    space = embeddings.index(collections.named("faces")).spaces[Model.CLIP]
-    assert space.vectors[4] @ unit(image) > 0.998
-    assert space.norms[4] == pytest.approx(np.linalg.norm(image), rel=0.02)
-    assert embeddings.text_vectors(Model.CLIP, texts) == pytest.approx(expected, abs=1e-3)
-
-
-@pytest.mark.parametrize(
-    ("has_bf16", "precision"), [(True, torch.bfloat16), (False, torch.float32)]
-)
-def test_a_cpu_uses_bf16_if_it_has_it(faces, faces_folder, monkeypatch, has_bf16, precision):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_bf16})
-    net = encoder.Encoder(Model.CLIP, hub.model_files(Model.CLIP), "cpu")
-    vector = net.images([net.prepare(Image.open(faces_folder / face(1)))])[0]
-    assert encoder.image_precision(torch.device("cpu")) is precision
-    assert (
-        unit(vector) @ embeddings.index(collections.named("faces")).spaces[Model.CLIP].vectors[0]
-        > 0.998
-    )
 
 
 def test_bad_files_are_skipped_with_a_reason_and_shift_nothing(lay_out, beholder, faces):
@@ -132,7 +98,7 @@ def test_indexing_resumes_where_it_stopped(tmp_path):
             raise KeyboardInterrupt
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(embeddings.encoder(Model.CLIP), "batch_size", 8)
+        patch.setattr(encoders.for_images(Model.CLIP, None), "batch_size", 8)
         with pytest.raises(KeyboardInterrupt):
             indexing.add("shades", tmp_path, report=stop)
     jobs.resume()

@@ -1,37 +1,45 @@
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import text
 
 from core.workflows import marking, profiles
-from core.workflows.home import home, reading
+from core.workflows.home import home, reading, writing
 from core.workflows.marking import MarkEvent
+from db.database import REVISIONS
 from db.schema import METADATA
+from tests.conftest import every_row
 
 
 def test_the_migrations_build_the_models_schema():
     with reading() as db:
         context = MigrationContext.configure(db.connection(), opts={"compare_type": True})
         assert compare_metadata(context, METADATA) == []
-        pragma = db.connection().exec_driver_sql
-        assert [pragma(f"PRAGMA {name}").scalar() for name in ("journal_mode", "foreign_keys")] == [
-            "wal",
-            1,
-        ]
 
 
-def test_a_database_from_a_newer_release_is_refused_untouched(empty_home, beholder):
-    home()
-    database = sqlite3.connect(empty_home / "beholder.db", isolation_level=None)
-    database.execute("UPDATE alembic_version SET version_num = '9999'")
-    before = list(database.iterdump())
+@pytest.mark.sqlite
+def test_sqlite_has_its_log_and_foreign_keys_on():
+    with reading() as db:
+        values = [db.scalar(text(f"PRAGMA {name}")) for name in ("journal_mode", "foreign_keys")]
+    assert values == ["wal", 1]
+
+
+def test_a_database_from_a_newer_release_is_refused_untouched(beholder):
+    marking.put("ann", "cats", {"0" * 64: "relevant"}, "table")
+    opened, before = home(), every_row()
+    with writing() as db:
+        db.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     home.cache_clear()
     assert "newer" in beholder.error("sessions")
-    assert list(database.iterdump()) == before
+    with opened.transaction(write=True) as db:
+        assert db.scalar(text("SELECT version_num FROM alembic_version")) == "9999"
+        db.execute(text(f"UPDATE alembic_version SET version_num = '{REVISIONS[-1]}'"))
+    assert every_row() == before
 
 
-def test_marks_sent_again_and_at_once_are_stored_once(empty_home):
+def test_marks_sent_again_and_at_once_are_stored_once():
     marking.put("ann", "cats", {}, "table")
     uid = profiles.require("ann", "cats").uid
     events = [
@@ -40,9 +48,9 @@ def test_marks_sent_again_and_at_once_are_stored_once(empty_home):
     ]
     with ThreadPoolExecutor(8) as pool:
         assert not any(pool.map(marking.record, [events[start:][:10] for start in range(40)]))
-    database = sqlite3.connect(empty_home / "beholder.db")
-    counts = "SELECT count(*), count(DISTINCT image), count(DISTINCT session_id) FROM marks"
-    assert database.execute(counts).fetchone() == (40, 40, 1)
+    rows = every_row()
+    assert (len(rows["marks"]), len(rows["sessions"])) == (40, 1)
+    assert len(profiles.require("ann", "cats").marks) == 40
 
 
 def test_a_resent_mark_does_not_undo_a_later_one():

@@ -96,6 +96,6 @@ def test_history_shows_what_a_session_changed(mark, tagged):
     later, first = history.steps(context())
     move = history.move(context(), later, 3)
     assert first.session == "Glasses" and not history.move(context(), first, 3).before.towards
-    assert "a full beard" in set(move.after.towards) - set(move.before.towards)
+    assert (move.before.towards[0], move.after.towards[0]) == ("wearing eyeglasses", "a full beard")
     assert set(pictures.file_names(list(move.rose)).values()) <= tagged["beard"]
     assert move.fell and not set(pictures.file_names(list(move.fell)).values()) & tagged["beard"]

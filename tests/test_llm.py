@@ -1,11 +1,10 @@
 import json
-import sqlite3
 
 import pytest
 
 from core.attributes.attribute import Attribute
 from core.workflows import profiles
-from tests.conftest import GUILTY
+from tests.conftest import GUILTY, every_row
 from tests.llm_server import completion, reply, serving
 
 KEY = "gsk_not_a_real_key"
@@ -50,10 +49,12 @@ def test_a_local_server_gets_its_own_path_and_model_and_never_groqs_key(groq, be
 def test_a_reply_is_cached_and_recorded_with_the_rankings_that_used_it(groq, beholder, empty_home):
     assert search(beholder, "--user", "ann") == search(beholder, "--user", "ann")
     assert len(groq.requests) == 1
-    replies = sqlite3.connect(empty_home / "beholder.db").execute(
-        "SELECT reply FROM rankings JOIN suggestions ON suggestions.id = suggestion_id"
-    )
-    assert ["Avoids the gaze." in text for (text,) in replies] == [True, True]
+    rows = every_row()
+    replies = {row.id: row.reply for row in rows["suggestions"]}
+    assert ["Avoids the gaze." in replies[r.suggestion_id] for r in rows["rankings"]] == [
+        True,
+        True,
+    ]
 
 
 def test_the_prompt_has_what_this_profile_knows_and_no_others(groq, beholder, mark, tagged):

@@ -87,7 +87,7 @@ def test_a_batch_has_one_of_a_burst_of_near_duplicates(mode):
     world = World(images=1200)
     raw = world.space.raw(np.arange(1200))
     raw[:100] = 1 + 6 * world.query + world.random.normal(0, 0.02, (100, 24))
-    world.space = Space.of(raw)
+    world.space = Space.of(raw.copy())
     ranker, every = world.ranker(), np.ones(1200, bool)
     assert (ranker.choose(Mode.FIND, 24, every) < 100).sum() > 12
     assert (ranker.choose(mode, 24, every, apart=True) < 100).sum() <= 1

@@ -30,7 +30,11 @@ def evidence(seed, positives=3, negatives=2, size=16):
 
     nothing = Marked(raw[:0], np.zeros(0, bool))
     return Evidence(
-        Space.of(raw), unit(random.normal(size=size)), side(positives), side(negatives), nothing
+        Space.of(raw.copy()),
+        unit(random.normal(size=size)),
+        side(positives),
+        side(negatives),
+        nothing,
     )
 
 

@@ -1,7 +1,6 @@
 """Studies with simulated participants, on the cartoon faces."""
 
 import shutil
-import sqlite3
 import zipfile
 from datetime import timedelta
 
@@ -18,7 +17,7 @@ from core.workflows.studies import lifecycle, participants, taking_part
 from core.workflows.studies.participants import Standing
 from core.workflows.studies.results import Results
 from db import models
-from tests.conftest import FACES, GUILTY, face
+from tests.conftest import FACES, GUILTY, every_row, face
 from tests.llm_server import reply, serving
 
 pytestmark = pytest.mark.usefixtures("faces")
@@ -53,14 +52,6 @@ def complete(study, meant, **how):
     while person.standing is not Standing.DONE:
         person = take_session(study, person, liking(meant), **how)
     return person
-
-
-def dump(home):
-    return [
-        line
-        for line in sqlite3.connect(home / "beholder.db").iterdump()
-        if "sqlite_sequence" not in line
-    ]
 
 
 @pytest.fixture
@@ -143,11 +134,11 @@ def test_a_launch_freezes_the_design_the_attributes_and_the_collection(
 
 
 def test_a_preview_leaves_nothing(tagged, empty_home):
-    before = dump(empty_home)
+    before = every_row()
     complete(lifecycle.preview(design.checked(SMALL | {"gap_hours": 24})), tagged["hat"])
     assert lifecycle.every() == []
     lifecycle.end_previews()
-    assert dump(empty_home) == before
+    assert every_row() == before
 
 
 def test_the_gap_between_sessions_is_kept(tagged, later):
@@ -231,12 +222,12 @@ def test_the_careless_are_flagged_and_an_exclusion_can_be_undone(tagged):
 def test_a_withdrawal_erases_a_participant_from_the_files_themselves(tagged, empty_home, beholder):
     study = launch()
     complete(study, tagged["hat"])
-    before, rows = Results(study).files(), len(dump(empty_home))
+    before, rows = Results(study).files(), sum(map(len, every_row().values()))
     person = participants.consent(study, None, "their-prolific-id")
     take_session(study, person, liking(tagged["beard"]))
-    assert "--yes" in beholder.error("study", "withdraw", "Small", "P002")
+    assert "for good" in beholder.declined("study", "withdraw", "Small", "P002")
     beholder("study", "withdraw", "Small", "P002", "--yes")
-    assert Results(study).files() == before and len(dump(empty_home)) == rows
+    assert Results(study).files() == before and sum(map(len, every_row().values())) == rows
     stored = b"".join(file.read_bytes() for file in empty_home.glob("beholder.db*"))
     assert b"their-prolific-id" not in stored and person.token.encode() not in stored
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -46,13 +46,13 @@ def published_tables(folder: Path) -> Iterator[Path]:
         yield from [path for path in found if path.is_file()][:1]
 
 
-def folder_facts(paths: Sequence[str]) -> FactsByFile:
+def folder_facts(paths: Iterable[str]) -> FactsByFile:
     """Each image's folder as a tag, where folders tell images apart, as Stanford Dogs' breeds."""
     facts: FactsByFile = defaultdict(Facts)
     folders = {path: path.split("/")[-2] for path in paths if "/" in path}
-    if len(set(folders.values())) > 1:
+    if len(classes := {folder: class_name(folder) for folder in set(folders.values())}) > 1:
         for path, folder in folders.items():
-            facts[path].classes["folder"] = [class_name(folder)]
+            facts[path].classes["folder"] = [classes[folder]]
     return facts
 
 

@@ -1,5 +1,6 @@
 """Raw vectors on disk, keyed by a SHA-256 hash."""
 
+import itertools
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,52 +10,76 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
+from core.errors import BeholderError
 from core.vectors import Floats, Rows
+
+CHUNK = 16_384
 
 
 class VectorCache:
-    """One append-only file of (hash, float16 vector) records, which processes can share.
+    """One append-only file of (hash, float16 vector, checksum) records, which processes can share.
 
     A key sits in its vector's own record, so no crash can pair it with another vector. The last
-    vector stored for a key stands.
+    vector stored for a key stands, and a damaged record counts as missing.
     """
 
     def __init__(self, path: Path, dimensions: int) -> None:
         self._path = path
-        self._record = np.dtype([("key", "V32"), ("vector", "<f2", dimensions)])
-        self._records: NDArray[Any] = np.empty(0, self._record)
+        self._record = np.dtype([("key", "V32"), ("vector", "<f2", dimensions), ("check", "<u8")])
         self._rows: dict[bytes, int] = {}
+        self._known, self._last = 0, b""
         self._reading = threading.Lock()
 
     def find(self, keys: Sequence[str]) -> Rows:
         """Each key's place in the file, or -1."""
-        self._catch_up()
-        return np.array([self._rows.get(bytes.fromhex(key), -1) for key in keys], np.intp)
+        with self._reading:
+            self._catch_up()
+            return np.array([self._rows.get(bytes.fromhex(key), -1) for key in keys], np.intp)
 
     def missing(self, keys: Sequence[str]) -> list[str]:
-        absent = (key for key, row in zip(keys, self.find(keys), strict=True) if row < 0)
-        return list(dict.fromkeys(absent))
+        return list(dict.fromkeys(itertools.compress(keys, (self.find(keys) < 0).tolist())))
 
     def read(self, places: Rows) -> Floats:
-        return np.asarray(self._records["vector"][places], np.float32)
+        vectors = np.empty((len(places), *self._record["vector"].shape), np.float32)
+        for start in range(0, len(places), CHUNK):
+            records = self._mapped()[places[start : start + CHUNK]]
+            if (records["check"] != _checksums(records)).any():
+                self._last = b""
+                raise BeholderError("The cache was damaged while in use. Try again to rebuild it.")
+            vectors[start : start + CHUNK] = records["vector"]
+        return vectors
 
     def add(self, keys: Sequence[str], vectors: Floats) -> None:
         records = np.empty(len(keys), self._record)
         records["key"] = [bytes.fromhex(key) for key in keys]
         records["vector"] = vectors
+        records["check"] = _checksums(records)
         self._path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{self._path}.lock"), self._path.open("ab") as file:
             if torn := self._path.stat().st_size % self._record.itemsize:
                 file.truncate(self._path.stat().st_size - torn)
-            file.write(records.tobytes())
+            file.write(records.data)
+
+    def _mapped(self) -> NDArray[Any]:
+        """Mapped anew for each chunk, so that what was read does not stay in memory."""
+        count = self._path.stat().st_size // self._record.itemsize if self._path.exists() else 0
+        if not count:
+            return np.empty(0, self._record)
+        return np.asarray(np.memmap(self._path, self._record, "r", shape=count))
 
     def _catch_up(self) -> None:
-        with self._reading:
-            size = self._path.stat().st_size if self._path.exists() else 0
-            count, known = size // self._record.itemsize, len(self._records)
-            if count < known:
-                self._records, self._rows, known = np.empty(0, self._record), {}, 0
-            if count > known:
-                self._records = np.memmap(self._path, self._record, "r", shape=count)
-                keys = self._records["key"][known:].tolist()
-                self._rows.update(zip(keys, range(known, count), strict=True))
+        count = len(mapped := self._mapped())
+        if count < self._known or mapped[: self._known][-1:].tobytes() != self._last:
+            self._rows, self._known = {}, 0  # The file was replaced.
+        for start in range(self._known, count, CHUNK):
+            records = self._mapped()[start : min(start + CHUNK, count)]
+            whole = np.flatnonzero(records["check"] == _checksums(records))
+            keys = records["key"][whole].tolist()
+            self._rows.update(zip(keys, (start + whole).tolist(), strict=True))
+        self._known, self._last = count, mapped[-1:].tobytes()
+
+
+def _checksums(records: NDArray[Any]) -> NDArray[np.uint64]:
+    """One more than the sum of a record's other 64-bit words, so that zeros do not pass."""
+    words = records.view("<u8").reshape(len(records), records.itemsize // 8)
+    return words[:, :-1].sum(axis=1) + np.uint64(1)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.vectors import Floats, Rows, unit
+from core.vectors import Floats, Rows
 
 SAMPLE = 5_000
 
@@ -18,7 +18,10 @@ class Space:
 
     @classmethod
     def of(cls, raw: Floats) -> "Space":
-        return cls(unit(raw), np.linalg.norm(raw, axis=1))
+        """Scales `raw` where it lies, as a million vectors leave no room for a copy."""
+        norms = np.sqrt(np.einsum("ij,ij->i", raw, raw))
+        raw /= np.maximum(norms, 1e-12)[:, None]
+        return cls(raw, norms)
 
     @cached_property
     def sample(self) -> Rows:

@@ -24,7 +24,8 @@ def open_picture(path: Path, side: int) -> Image.Image:
             if image.width * image.height > limits.PIXELS:
                 raise BeholderError(f"larger than {limits.PIXELS // 10**6} megapixels")
             image.draft("RGB", (side, side))
-            return _rgb(ImageOps.exif_transpose(image))
+            ImageOps.exif_transpose(image, in_place=True)
+            return _rgb(image)
     except UnidentifiedImageError as error:
         raise BeholderError("not an image in a format that Beholder reads") from error
     except (OSError, EOFError, RuntimeError, SyntaxError, ValueError) as error:
@@ -40,6 +41,15 @@ def jpeg(picture: Image.Image, side: int) -> bytes:
     encoded = io.BytesIO()
     small.save(encoded, "JPEG", quality=85)
     return encoded.getvalue()
+
+
+def thumbnail(picture: Image.Image) -> bytes:
+    return jpeg(picture, THUMBNAIL_SIDE)
+
+
+def is_whole_jpeg(content: bytes) -> bool:
+    """A crash leaves a file empty, cut short or filled with zeros."""
+    return content.startswith(b"\xff\xd8") and content.endswith(b"\xff\xd9")
 
 
 def _rgb(image: Image.Image) -> Image.Image:

@@ -5,8 +5,8 @@ import heapq
 import os
 import stat
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from core import limits
 from core.errors import BeholderError
@@ -18,8 +18,7 @@ SUFFIXES = (
 LITTER = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
 
 
-@dataclass(frozen=True)
-class Stamp:
+class Stamp(NamedTuple):
     """Changes when a file does."""
 
     size: int
@@ -53,8 +52,8 @@ def subset(paths: Iterable[str], size: int | None) -> list[str]:
     return sorted(paths)
 
 
-def stamp(path: Path) -> Stamp:
-    status = path.stat()
+def stamp(path: str) -> Stamp:
+    status = os.stat(path)  # noqa: PTH116 (making a Path takes longer than the call)
     if not stat.S_ISREG(status.st_mode):
         raise BeholderError("not a regular file")
     if status.st_size > limits.IMAGE_BYTES:

@@ -92,9 +92,9 @@ def define(
         if row.id and (wanted, subset or row.subset) != (set(row.models), row.subset):
             _require_unfrozen(db, row)
         row.models = [model for model in Model if model in wanted]
-        row.folder, row.pending = str(folder), True
+        row.folder, row.pending = _portable(folder), True
         row.subset = subset or row.subset
-        row.tags_file = str(tags_file.resolve()) if tags_file else row.tags_file
+        row.tags_file = _portable(tags_file.resolve()) if tags_file else row.tags_file
         db.flush()
         return _collection(row)
 
@@ -135,7 +135,7 @@ def remove(name: str) -> None:
         row = _row(db, name)
         _require_unfrozen(db, row)
         row.key, row.pending = None, False
-        queries.put_facts(db, row.id, [], [])
+        queries.set_tags(db, row.id, None)
         gone = _collection(row)
         is_shared = any(other.folder == row.folder for other in queries.every(db))
     if gone.is_uploaded and not is_shared:
@@ -144,15 +144,12 @@ def remove(name: str) -> None:
 
 def skipped(collection: Collection) -> list[Skipped]:
     with reading() as db:
-        files = [file for file in queries.files(db, collection.id) if file.present]
+        found = [Skipped(*row) for row in queries.problems(db, collection.id)]
     first: dict[str, str] = {}
-    found = []
-    for file in files:
-        if file.problem:
-            found.append(Skipped(file.path, file.problem))
-        elif first.setdefault(file.image, file.path) != file.path:
-            found.append(Skipped(file.path, f"the same image as {first[file.image]}"))
-    return found
+    for path, image in images_by_path(collection).items():
+        if first.setdefault(image, path) != path:
+            found.append(Skipped(path, f"the same image as {first[image]}"))
+    return sorted(found, key=lambda each: each.file)
 
 
 def images_by_path(collection: Collection) -> dict[str, str]:
@@ -207,13 +204,19 @@ def _tags(place: Home, collection: Collection) -> Tags:
         none: tuple[str, dict[str, list[str]]] = ("", {})
         facts = dict.fromkeys(queries.readable(db, collection.id), none)
         facts |= {
-            path: (flags, classes) for path, flags, classes in queries.all_facts(db, collection.id)
+            path: (flags, classes)
+            for path, flags, classes, _ in queries.all_facts(db, collection.id)
         }
         return Tags.unpacked(db.get_one(models.Collection, collection.id).tags, facts)
 
 
 def _absolute(folder: Path) -> Path:
     return Path(os.path.expanduser(folder)).resolve()  # noqa: PTH111 (Path's own raises on "~x")
+
+
+def _portable(path: Path) -> str:
+    """Relative if it is in the home, so that it holds when the home is moved or restored."""
+    return str(path.relative_to(home().folder) if path.is_relative_to(home().folder) else path)
 
 
 def _row(db: Db, name: str) -> models.Collection:
@@ -229,10 +232,10 @@ def _collection(row: models.Collection) -> Collection:
     return Collection(
         row.id,
         row.name,
-        Path(row.folder),
+        home().folder / row.folder,
         tuple(map(Model, row.models)),
         row.subset,
-        Path(row.tags_file) if row.tags_file else None,
+        home().folder / row.tags_file if row.tags_file else None,
         Sample(row.sample) if row.sample else None,
         row.pending,
         row.revision,

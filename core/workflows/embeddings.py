@@ -4,51 +4,32 @@ import functools
 import hashlib
 import itertools
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
 
 from core.attributes.vocabulary import PHRASES
-from core.embedding import hub
+from core.embedding import batches, encoders, hub
+from core.embedding.batches import Batch
 from core.embedding.index import Index
 from core.embedding.models import Model
 from core.embedding.space import Space
 from core.errors import BeholderError
+from core.names import counted
 from core.progress import Report, silent
 from core.vectors import Floats, unit
 from core.workflows import collections, pictures
 from core.workflows.collections import Collection
 from core.workflows.home import Home, home
 
-if TYPE_CHECKING:
-    from torch import Tensor
-
-    from core.embedding.encoder import Encoder
-
-DECODED_SIDE = 448
-"""Twice the models' input, so that a JPEG's coarse decoding does not show in its vector."""
 TEXT_BATCH = 32
+KEPT = 3
+"""How many collections stay in memory."""
 
-_encoders: dict[Model, "Encoder"] = {}
-_loading_encoder = threading.Lock()
-_loading_index = threading.Lock()
-
-
-def encoder(model: Model, report: Report = silent) -> "Encoder":
-    if model not in _encoders:
-        report(f"Loading {model.spec.title}", 0, 0)
-        with _loading_encoder:
-            if model not in _encoders:
-                files = hub.model_files(model, report)
-                report(f"Loading {model.spec.title}", 0, 0)
-                from core.embedding.encoder import Encoder
-
-                _encoders[model] = Encoder(model, files, home().settings.device)
-    return _encoders[model]
+_indexes: OrderedDict[tuple[Home, int], tuple[Collection, Index]] = OrderedDict()
+_loading: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
 
 def text_vectors(model: Model, texts: Sequence[str], report: Report = silent) -> Floats:
@@ -59,7 +40,8 @@ def text_vectors(model: Model, texts: Sequence[str], report: Report = silent) ->
     new = sorted(cache.missing(keys), key=lambda key: len(text_of[key]))
     for start in range(0, len(new), TEXT_BATCH):
         batch = new[start : start + TEXT_BATCH]
-        cache.add(batch, encoder(model, report).texts([text_of[key] for key in batch]))
+        net = encoders.for_texts(model, home().settings.device, report)
+        cache.add(batch, net.texts([text_of[key] for key in batch]))
         if len(new) > TEXT_BATCH:
             report("Learning the vocabulary", start + len(batch), len(new))
     return unit(cache.read(cache.find(keys)))
@@ -68,44 +50,29 @@ def text_vectors(model: Model, texts: Sequence[str], report: Report = silent) ->
 def is_cut(model: Model, text: str) -> bool:
     """Whether `text` is longer than the model reads."""
     # A token covers at least a byte, so a short text needs no tokenizer.
-    return len(text.encode(errors="replace")) > 60 and not encoder(model).reads_whole(text)
+    is_long = len(text.encode(errors="replace")) > 60
+    return is_long and not encoders.for_texts(model, home().settings.device).reads_whole(text)
 
 
 def embed_images(
-    model: Model,
-    images: Sequence[str],
-    load: Callable[[str], Image.Image],
-    report: Report = silent,
+    model: Model, images: Sequence[str], load: batches.Load, report: Report = silent
 ) -> dict[str, str]:
+    made = batches.embedded(model, images, load, home().settings.device, report)
+    return keep(model, made, len(images), report) if images else {}
+
+
+def keep(model: Model, made: Iterable[Batch], total: int, report: Report) -> dict[str, str]:
     """Caches each image's vector and thumbnail. Gives the reason for each that cannot be read."""
-    if not images:
-        return {}
-    net, problems = encoder(model, report), {}
-
-    def prepare(image: str) -> "Tensor | None":
-        try:
-            picture = load(image)
-        except BeholderError as problem:
-            problems[image] = str(problem)
-            return None
-        if not home().thumbnail(image).exists():
-            pictures.keep_thumbnail(image, picture)
-        return net.prepare(picture)
-
-    def submit(start: int) -> dict[str, Future["Tensor | None"]]:
-        return {
-            image: pool.submit(prepare, image) for image in images[start : start + net.batch_size]
-        }
-
-    with ThreadPoolExecutor(min(8, net.batch_size // 4)) as pool:
-        # The next batch is decoded while the model works on this one.
-        starts = range(0, len(images), net.batch_size)
-        batches = itertools.pairwise(itertools.chain(map(submit, starts), [{}]))
-        for start, (batch, _) in zip(starts, batches, strict=True):
-            report(f"Embedding with {model.spec.title}", start, len(images))
-            ready = {image: x for image, job in batch.items() if (x := job.result()) is not None}
-            if ready:
-                home().image_vectors[model].add(list(ready), net.images(list(ready.values())))
+    done = 0
+    problems: dict[str, str] = {}
+    for batch in made:
+        for image, thumbnail in batch.thumbnails.items():
+            pictures.keep_thumbnail(image, thumbnail)
+        if batch.thumbnails:
+            home().image_vectors[model].add(list(batch.thumbnails), batch.vectors)
+        problems |= batch.problems
+        done += len(batch.thumbnails) + len(batch.problems)
+        report(f"Embedding with {model.spec.title}", done, total)
     return problems
 
 
@@ -117,7 +84,7 @@ def image_vectors(
     An image that only another model has seen is embedded now, so marks survive a change of model.
     """
     caches = [home().image_vectors[model] for model in models]
-    load = functools.partial(pictures.best_copy, side=DECODED_SIDE)
+    load = functools.partial(pictures.best_copy, side=batches.DECODED_SIDE)
     for model, cache in zip(models, caches, strict=True):
         embed_images(model, cache.missing(images), load, report)
     places = np.array([cache.find(images) for cache in caches])
@@ -126,36 +93,59 @@ def image_vectors(
     return list(itertools.compress(images, found)), raws
 
 
-def index(collection: Collection) -> Index:
-    with _loading_index:
-        return _index(home(), collection)
+def index(collection: Collection, report: Report = silent) -> Index:
+    key = (home(), collection.id)
+    with _loading[collection.id]:
+        kept = _indexes.pop(key, None)
+        if kept is None or kept[0] != collection:
+            kept = None  # Frees the old vectors before the new ones are read.
+            kept = (collection, _read_index(collection, report))
+        _indexes[key] = kept
+        if len(_indexes) > KEPT:
+            _indexes.popitem(last=False)
+    return kept[1]
 
 
-@functools.lru_cache(maxsize=3)
-def _index(place: Home, collection: Collection) -> Index:
+def _read_index(collection: Collection, report: Report) -> Index:
     files: dict[str, str] = {}
     for path, image in collections.images_by_path(collection).items():
         files.setdefault(image, path)
-    images = list(files)
-    places = {model: place.image_vectors[model].find(images) for model in collection.models}
+    images, caches = list(files), home().image_vectors
+    places = {model: caches[model].find(images) for model in collection.models}
+    for model, found in places.items():
+        if (found < 0).any() and not collections.named(collection.name).pending:
+            lost = {i: files[i] for i in itertools.compress(images, found < 0)}
+            _embed_again(collection, model, lost, report)
+            places[model] = caches[model].find(images)
     # While indexing runs, the model that is furthest decides, and one that lags is left out.
     embedded = max((found >= 0 for found in places.values()), key=lambda has: has.sum())
     if not embedded.any():
         raise BeholderError(f"{collection.name} has no indexed images yet. Refresh it, or wait.")
-    images = list(itertools.compress(images, embedded))
+    images = list(itertools.compress(images, embedded.tolist()))
     spaces = {
-        model: Space.of(place.image_vectors[model].read(found[embedded]))
+        model: Space.of(caches[model].read(found[embedded]))
         for model, found in places.items()
         if (found[embedded] >= 0).all()
     }
     return Index(images, [files[image] for image in images], spaces)
 
 
+def _embed_again(
+    collection: Collection, model: Model, lost: dict[str, str], report: Report
+) -> None:
+    load = batches.from_files({image: collection.folder / file for image, file in lost.items()})
+    if problems := embed_images(model, list(lost), load, report):
+        raise BeholderError(
+            f"The cache has lost {counted(len(problems), 'image')} of {collection.name} that "
+            f"cannot be read from {collection.folder} now. Plug in its drive, or refresh it."
+        )
+
+
 def warm_up() -> None:
     """Loads what a first search needs, if that takes no download."""
-    with suppress(BeholderError):
-        there = collections.every()
-        for model in Model:
-            if any(model in c.models for c in there) and hub.is_downloaded(model):
-                encoder(model)
-                text_vectors(model, PHRASES)
+    with suppress(BeholderError, OSError):
+        for newest in [each for each in collections.every() if each.images][-1:]:
+            if all(map(hub.is_downloaded, newest.models)):
+                for model in index(newest).spaces:
+                    encoders.for_texts(model, home().settings.device)
+                    text_vectors(model, PHRASES)

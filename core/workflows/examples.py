@@ -19,13 +19,14 @@ def keep_upload(name: str, content: bytes) -> str:
         raise BeholderError(f"{name} is larger than {limits.IMAGE_BYTES // 10**6} MB.")
     image = hashlib.sha256(content).hexdigest()
     path = home().example(image)
-    with written_whole(path) as file:
+    with written_whole(path, precious=True) as file:
         file.write(content)
     try:
-        pictures.keep_thumbnail(image, decoding.open_picture(path, decoding.THUMBNAIL_SIDE))
+        picture = decoding.open_picture(path, decoding.THUMBNAIL_SIDE)
     except BeholderError as problem:
         path.unlink()
         raise BeholderError(f"{name}: {problem}.") from None
+    pictures.keep_thumbnail(image, decoding.thumbnail(picture))
     return image
 
 

@@ -11,11 +11,13 @@ from enum import StrEnum
 from core import names
 from core.tables.writing import csv_bytes
 from core.workflows import metrics, pictures, rounds, sessions
+from core.workflows.exchange import log
 from core.workflows.home import reading
 from core.workflows.ranking import Ranking
 from core.workflows.rounds import Round
 from core.workflows.sessions import Filter
 from db import marks
+from db.database import Record
 
 
 class Format(StrEnum):
@@ -36,10 +38,14 @@ def export(form: Format, chosen: Filter) -> dict[str, bytes]:
     if form is Format.TREC:
         return files | trec([each for each in shown if each.is_scored], _stage_run)
     about = [(s.id, s.user, s.name, s.notes, s.started.isoformat(), s.is_open) for s in found]
+    made, standing = _marks(chosen, found)
+    images = {mark.image for mark in made} | {image for each in shown for image in each.pool}
+    paths = pictures.file_names(sorted(images))
     return files | {
         "sessions.csv": csv_bytes(["session", "user", "name", "notes", "started", "open"], about),
         "attributes.csv": csv_bytes(ATTRIBUTES, _attribute_rows(shown)),
-        "marks.csv": csv_bytes(MARKS, _mark_rows(chosen, found)),
+        "marks.csv": csv_bytes(MARKS, _mark_rows(made, standing, paths)),
+        log.NAME: log.written([s.id for s in found], [each.id for each in shown], made, paths),
     }
 
 
@@ -86,19 +92,24 @@ def _attribute_rows(shown: Sequence[Round]) -> Iterator[tuple[object, ...]]:
                 yield (each.id, r.condition, a.text, a.positive, a.weight, a.source, a.rationale)
 
 
-def _mark_rows(chosen: Filter, found: Sequence[sessions.Session]) -> Iterator[tuple[object, ...]]:
+def _marks(chosen: Filter, found: Sequence[sessions.Session]) -> tuple[Sequence[Record], set[int]]:
+    """The chosen rows of the log, and the ids of those in force."""
     with reading() as db:
-        log = marks.log(db, chosen.user and names.key(chosen.user))
-    last = {(mark.profile_id, mark.image): mark.id for mark in log}
+        made = marks.log(db, chosen.user and names.key(chosen.user))
+    last = {(mark.profile_id, mark.image): mark for mark in made}
     if chosen.concept:
-        log = [mark for mark in log if names.key(mark.concept) == names.key(chosen.concept)]
+        made = [mark for mark in made if names.key(mark.concept) == names.key(chosen.concept)]
     if chosen.first_day or chosen.last_day:
         within = {session.id for session in found}
-        log = [mark for mark in log if mark.session_id in within]
-    files = pictures.file_names(list({mark.image for mark in log}))
-    for m in log:
-        stands = bool(m.judgment) and not m.merged and last[m.profile_id, m.image] == m.id
-        what = (m.id, m.user, m.concept, files[m.image], m.image, m.judgment, stands)
+        made = [mark for mark in made if mark.session_id in within]
+    return made, {mark.id for mark in last.values() if mark.judgment and not mark.merged}
+
+
+def _mark_rows(
+    made: Sequence[Record], standing: set[int], files: dict[str, str]
+) -> Iterator[tuple[object, ...]]:
+    for m in made:
+        what = (m.id, m.user, m.concept, files[m.image], m.image, m.judgment, m.id in standing)
         yield (*what, m.session_id, m.round_id, m.created_at.isoformat(), m.milliseconds, m.origin)
 
 

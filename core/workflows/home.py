@@ -1,6 +1,8 @@
 """The folder that holds all that Beholder stores."""
 
 import functools
+import importlib.util
+import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -12,6 +14,11 @@ from core.embedding.models import Model
 from core.errors import BeholderError
 from core.settings import Settings, read_settings
 from db.database import Database, Db, NewerDatabaseError
+from db.postgres import Postgres
+from db.sqlite import Sqlite
+
+DATABASE = "beholder.db"
+MOVED = "beholder-before-move.db"
 
 
 class Home:
@@ -20,9 +27,9 @@ class Home:
         self.folder = settings.home
         self.cache = self.folder / "cache"
         self.scratch = self.cache / "scratch"
-        with self._plain_errors():
+        with plain_errors(self.folder):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._database = Database(self.folder / "beholder.db")
+            self._database = _database(settings)
         self.image_vectors, self.text_vectors = (
             {m: VectorCache(self.cache / f"{m}-{kind}.vectors", m.spec.dimensions) for m in Model}
             for kind in ("images", "texts")
@@ -40,24 +47,41 @@ class Home:
     @contextmanager
     def transaction(self, write: bool) -> Iterator[Db]:
         begin = self._database.writing if write else self._database.reading
-        with self._plain_errors(), begin() as db:
+        with plain_errors(self.folder), begin() as db:
             yield db
 
-    @contextmanager
-    def _plain_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except NewerDatabaseError as error:
+
+@contextmanager
+def plain_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except NewerDatabaseError as error:
+        raise BeholderError(
+            f"The data in {folder} was written by a newer Beholder. Upgrade to open it."
+        ) from error
+    except IntegrityError:
+        raise
+    except (DatabaseError, sqlite3.DatabaseError, OSError) as error:
+        cause = getattr(error, "orig", error)
+        said = " ".join(str(cause).split())
+        if type(cause).__module__.startswith("psycopg"):
+            raise StorageError(f"PostgreSQL cannot be used: {said}") from error
+        advice = "Check that the disk has room and that the folder can be written to."
+        if getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            advice = "It is damaged: put a backup in its place with `beholder restore`."
+        raise StorageError(f"The data in {folder} cannot be used: {said}. {advice}") from error
+
+
+def _database(settings: Settings) -> Database:
+    if settings.database_url:
+        if importlib.util.find_spec("psycopg") is None:
             raise BeholderError(
-                f"{self.folder} was written by a newer Beholder. Upgrade to open it."
-            ) from error
-        except IntegrityError:
-            raise
-        except (DatabaseError, OSError) as error:
-            raise StorageError(
-                f"The data in {self.folder} cannot be used: {getattr(error, 'orig', error)}. "
-                "Check that the disk has room and that the folder can be written to."
-            ) from error
+                'PostgreSQL needs an extra: in the checkout, pip install ".[postgres]"'
+            )
+        return Postgres(settings.database_url.get_secret_value())
+    if (settings.home / MOVED).exists() and not (settings.home / DATABASE).exists():
+        raise BeholderError("This home's database was moved. Set BEHOLDER_DATABASE_URL.")
+    return Sqlite(settings.home / DATABASE)
 
 
 class StorageError(BeholderError):

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 from filelock import FileLock, Timeout
 
-from core.attributes.vocabulary import PHRASES
-from core.cartoons import draw_sample
 from core.datasets import facts, pets
 from core.datasets.tags import packed
+from core.embedding import batches, cluster
+from core.embedding.cache import CHUNK
 from core.embedding.models import Model
-from core.embedding.ready import read_vectors
+from core.embedding.ready import Ready, checked, read_vectors
 from core.errors import BeholderError
 from core.files import written_whole
-from core.images import decoding, folders
+from core.images import folders
 from core.progress import Report, silent
 from core.tables.matching import Files
 from core.workflows import collections, embeddings
@@ -29,6 +29,8 @@ from db import models
 
 PUBLISH_SECONDS = 10
 """How often the images embedded so far become searchable."""
+ROWS = 1_000
+"""Written in one transaction, so that no one's mark waits long for its turn."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ def add(
     tags_file: Path | None = None,
     vector_files: Sequence[Path] = (),
     report: Report = silent,
+    ray: str | None = None,
 ) -> Indexed:
     """Defines and indexes a collection. A bad table or vector file leaves everything as it was."""
     with_models = with_models or ([Model.CLIP] if vector_files else [])
@@ -58,11 +61,13 @@ def add(
         if tags_file:
             facts.add_table(tags_file, files, facts.folder_facts([]))
         for model, path in zip(with_models, vector_files, strict=False):
-            ready[model] = _vectors_by_path(path, model, files)
+            ready[model] = read_vectors(path, model, files)
+            if path.is_dir():
+                ready[model] = checked(ready[model], model, folder, home().settings.device)
     if ready and collections.exists(name) and collections.is_frozen(collections.named(name)):
         raise BeholderError(f"{name} is frozen for a study, so takes no other vectors.")
     collection = collections.define(name, folder, with_models, subset, tags_file)
-    return refresh(collection, report, ready)
+    return refresh(collection, report, ready, ray)
 
 
 def keep_tags(collection: Collection, table: Path, report: Report = silent) -> None:
@@ -77,34 +82,38 @@ def keep_tags(collection: Collection, table: Path, report: Report = silent) -> N
 def refresh(
     collection: Collection,
     report: Report = silent,
-    ready: Mapping[Model, Mapping[str, Any]] | None = None,
+    ready: Mapping[Model, Ready] | None = None,
+    ray: str | None = None,
 ) -> Indexed:
-    """`ready` has raw vectors by path, which stand in for embedding those files."""
+    """`ready` vectors stand in for embedding their files. `ray` is a cluster's address."""
     lock = FileLock(home().cache / f"indexing-{collection.id}.lock", blocking=False)
     try:
         with lock:
-            return _refresh(collection, report, ready or {})
+            return _refresh(collection, report, ready or {}, ray)
     except Timeout:
         raise BeholderError(f"Another Beholder is indexing {collection.name} now.") from None
 
 
 def _refresh(
-    collection: Collection, report: Report, ready: Mapping[Model, Mapping[str, Any]]
+    collection: Collection, report: Report, ready: Mapping[Model, Ready], ray: str | None
 ) -> Indexed:
     _fetch_sample(collection, report)
     collections.require_images(collection.folder)
-    before = _searchable(collection)
+    before = _searchable(collection, collections.images_by_path(collection))
+    with writing() as db:
+        db.get_one(models.Collection, collection.id).pending = True
     report("Looking for images", 0, 0)
     everything = list(folders.image_paths(collection.folder, apart_from=home().cache))
     paths = folders.subset(everything, collection.subset)
     if not collections.is_frozen(collection):
         _record_files(collection, paths, report)
-    unread = _record_facts(collection, everything, paths)
+    images = collections.images_by_path(collection)
+    unread = _record_facts(collection, everything, images)
     for model, vectors in ready.items():
-        _import_vectors(collection, model, vectors)
+        _import_vectors(model, vectors, images)
     for model in collection.models:
-        _embed(collection, model, report)
-    after = _publish(collection, pending=False)
+        images = _embed(collection, model, images, report, ray)
+    after = _publish(collection, images, pending=False)
     return Indexed(len(after - before), len(after), collections.skipped(collection) + unread)
 
 
@@ -112,6 +121,8 @@ def _fetch_sample(collection: Collection, report: Report) -> None:
     # Both samples write their tags last.
     if collection.sample and not (collection.folder / "tags.csv").exists():
         if collection.sample is Sample.FACES:
+            from core.cartoons import draw_sample
+
             report("Drawing the faces", 0, 0)
             draw_sample(collection.folder)
         else:
@@ -120,26 +131,28 @@ def _fetch_sample(collection: Collection, report: Report) -> None:
 
 def _record_files(collection: Collection, paths: Sequence[str], report: Report) -> None:
     with reading() as db:
-        known = {file.path: file for file in queries.files(db, collection.id) if file.present}
+        known = queries.stamps(db, collection.id)
     printable = [os.fsencode(path).decode(errors="replace") for path in paths]
-    for start in range(0, len(paths), 1000):
+    for start in range(0, len(paths), ROWS):
         report("Reading files", start, len(paths))
-        rows = (_file_row(collection, p, known.get(p)) for p in printable[start : start + 1000])
+        rows = (_file_row(collection, p, known.get(p)) for p in printable[start : start + ROWS])
         if changed := [row for row in rows if row]:
             with writing() as db:
                 queries.put_files(db, collection.id, changed)
+    collections.require_images(collection.folder)  # Its drive may have been unplugged meanwhile.
     with writing() as db:
         queries.change_files(db, collection.id, known.keys() - set(printable), present=False)
 
 
-def _file_row(collection: Collection, path: str, known: Any) -> dict[str, Any] | None:
+def _file_row(collection: Collection, path: str, known: object) -> dict[str, Any] | None:
     """What to store for a file, or None when that is what is stored. Problems are tried again."""
-    file = collection.folder / path
+    file = f"{collection.folder}/{path}"
     try:
         stamp = folders.stamp(file)
-        if known and not known.problem and stamp == folders.Stamp(known.size, known.modified):
+        if stamp == known:
             return None
-        return {"path": path, "image": folders.image_hash(file), "problem": None, **vars(stamp)}
+        image = folders.image_hash(Path(file))
+        return {"path": path, "image": image, "problem": None, **stamp._asdict()}
     except OSError as error:
         problem = "its name is not valid text" if "\ufffd" in path else f"{error.strerror}"
     except BeholderError as error:
@@ -148,60 +161,58 @@ def _file_row(collection: Collection, path: str, known: Any) -> dict[str, Any] |
 
 
 def _record_facts(
-    collection: Collection, everything: Sequence[str], paths: Sequence[str]
+    collection: Collection, everything: Sequence[str], images: Mapping[str, str]
 ) -> list[Skipped]:
     """Gives the tables that could not be read; the images are of use without them."""
-    found, files, unread = facts.folder_facts(paths), Files(everything), []
+    found, files, unread = facts.folder_facts(images), Files(everything), []
     chosen = [collection.tags_file] if collection.tags_file else []
     for table in dict.fromkeys([*facts.published_tables(collection.folder), *chosen]):
         try:
             facts.add_table(table, files, found)
         except BeholderError as problem:
             unread.append(Skipped(table.name, str(problem)))
-    kept = collections.images_by_path(collection)
     columns = list(dict.fromkeys(tag for fact in found.values() for tag in fact.tags))
-    rows = [
-        {
-            "path": path,
-            "flags": packed(f.tags, columns),
-            "classes": f.classes,
-            "captions": f.captions,
-        }
-        for path, f in found.items()
-        if path in kept
-    ]
+    wanted = {
+        path: (packed(fact.tags, columns), fact.classes, fact.captions)
+        for path, fact in found.items()
+        if path in images
+    }
     with writing() as db:
-        queries.put_facts(db, collection.id, columns, rows)
+        queries.set_tags(db, collection.id, columns)
+    with reading() as db:
+        stored = {path: tuple(rest) for path, *rest in queries.all_facts(db, collection.id)}
+    changed = [path for path in wanted | stored if wanted.get(path) != stored.get(path)]
+    for start in range(0, len(changed), ROWS):
+        with writing() as db:
+            own = {path: wanted.get(path) for path in changed[start : start + ROWS]}
+            queries.put_facts(db, collection.id, own)
     return unread
 
 
-def _vectors_by_path(path: Path, model: Model, files: Files) -> dict[str, Any]:
-    written, vectors = read_vectors(path, model)
-    found = zip(map(files.find, written), vectors, strict=True)
-    if matched := {file: vector for file, vector in found if file}:
-        return matched
-    raise BeholderError(f"{path.name} names none of the folder's images.")
-
-
-def _import_vectors(collection: Collection, model: Model, by_path: Mapping[str, Any]) -> None:
-    cache, images = home().image_vectors[model], collections.images_by_path(collection)
-    by_image = {images[path]: vector for path, vector in by_path.items() if path in images}
-    keys = np.array(list(by_image))
-    vectors = np.array(list(by_image.values())).reshape(len(keys), model.spec.dimensions)
-    places = cache.find(keys.tolist())
-    differs = places < 0
-    differs[places >= 0] = (cache.read(places[places >= 0]) != vectors[places >= 0]).any(axis=1)
-    cache.add(keys[differs].tolist(), vectors[differs])
-    if (differs & (places >= 0)).any():
+def _import_vectors(model: Model, ready: Ready, images: Mapping[str, str]) -> None:
+    rows = {images[path]: row for path, row in ready.rows.items() if path in images}
+    cache, every, replaced = home().image_vectors[model], list(rows), False
+    for start in range(0, len(every), CHUNK):
+        keys = every[start : start + CHUNK]
+        vectors, places = ready.vectors[[rows[key] for key in keys]], cache.find(keys)
+        known, differs = places >= 0, places < 0
+        differs[known] = (cache.read(places[known]) != vectors[known]).any(axis=1)
+        cache.add(np.array(keys)[differs].tolist(), vectors[differs])
+        replaced |= bool((differs & known).any())
+    if replaced:
         with writing() as db:
-            for other in queries.every(db):
-                other.revision += 1
+            queries.raise_revisions(db)
 
 
-def _embed(collection: Collection, model: Model, report: Report) -> None:
-    images = collections.images_by_path(collection)
-    paths = {image: collection.folder / path for path, image in images.items()}
-    missing = home().image_vectors[model].missing(list(paths))
+def _embed(
+    collection: Collection, model: Model, images: dict[str, str], report: Report, ray: str | None
+) -> dict[str, str]:
+    """Gives the `images` that could be read."""
+    files = {image: path for path, image in images.items()}
+    missing = home().image_vectors[model].missing(list(files))
+    if not missing:
+        return images
+    paths = {image: collection.folder / files[image] for image in missing}
     due = time.monotonic() + PUBLISH_SECONDS
 
     def publishing(step: str, done: int, total: int) -> None:
@@ -209,32 +220,31 @@ def _embed(collection: Collection, model: Model, report: Report) -> None:
         report(step, done, total)
         if time.monotonic() > due:
             started = time.monotonic()
-            _publish(collection, pending=True)
+            _publish(collection, images, pending=True)
             # In a large collection, publishing itself takes a while.
-            due = time.monotonic() + max(PUBLISH_SECONDS, 50 * (time.monotonic() - started))
+            due = time.monotonic() + max(PUBLISH_SECONDS, 200 * (time.monotonic() - started))
 
-    problems = embeddings.embed_images(
-        model,
-        missing,
-        lambda image: decoding.open_picture(paths[image], embeddings.DECODED_SIDE),
-        publishing,
-    )
+    if ray:
+        made = cluster.embedded(model, paths, home().settings.device, ray)
+        problems = embeddings.keep(model, made, len(paths), publishing)
+    else:
+        problems = embeddings.embed_images(model, missing, batches.from_files(paths), publishing)
+    collections.require_images(collection.folder)
     with writing() as db:
         for path, image in images.items():
             if image in problems:
                 queries.change_files(db, collection.id, [path], problem=problems[image])
-    if len(missing) > len(problems):
-        embeddings.text_vectors(model, PHRASES, report)
+    return {path: image for path, image in images.items() if image not in problems}
 
 
-def _searchable(collection: Collection) -> set[str]:
-    images = list(collections.images_by_path(collection).values())
-    lacking = (set(home().image_vectors[model].missing(images)) for model in collection.models)
-    return set(images) - min(lacking, key=len)
+def _searchable(collection: Collection, images: Mapping[str, str]) -> set[str]:
+    every = list(images.values())
+    lacking = (home().image_vectors[model].missing(every) for model in collection.models)
+    return set(every) - min(map(set, lacking), key=len)
 
 
-def _publish(collection: Collection, pending: bool) -> set[str]:
-    searchable = _searchable(collection)
+def _publish(collection: Collection, images: Mapping[str, str], pending: bool) -> set[str]:
+    searchable = _searchable(collection, images)
     with writing() as db:
         row = db.get_one(models.Collection, collection.id)
         row.images, row.pending, row.revision = len(searchable), pending, row.revision + 1

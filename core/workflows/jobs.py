@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, field
 
 from core.errors import BeholderError
-from core.workflows import collections, indexing
+from core.workflows import collections, embeddings, indexing
 from core.workflows.collections import Collection
 
 
@@ -80,3 +80,4 @@ def _run(collection: Collection, job: Job) -> None:
         except Exception:
             logging.getLogger(__name__).exception("Indexing failed")
             job.error = "Indexing failed. The terminal that runs Beholder has the details."
+    embeddings.warm_up()

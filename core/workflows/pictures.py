@@ -54,7 +54,8 @@ def described(images: Sequence[str], collection_id: int | None = None) -> list[P
 def original(image: str) -> Path | None:
     """A file that holds the image now."""
     with reading() as db:
-        paths = [Path(place.folder, place.path) for place in queries.places(db, [image])]
+        places = [place for place in queries.places(db, [image]) if place.folder]
+    paths = [home().folder / place.folder / place.path for place in places]
     for path in [*paths, home().example(image)]:
         with suppress(OSError):
             if folders.image_hash(path) == image:
@@ -67,19 +68,26 @@ def best_copy(image: str, side: int) -> Image.Image:
     return decoding.open_picture(original(image) or home().thumbnail(image), side)
 
 
-def keep_thumbnail(image: str, picture: Image.Image) -> bytes:
-    encoded = decoding.jpeg(picture, decoding.THUMBNAIL_SIDE)
+def keep_thumbnail(image: str, encoded: bytes) -> None:
     with written_whole(home().thumbnail(image)) as file:
         file.write(encoded)
-    return encoded
+
+
+def cached_thumbnail(image: str) -> bytes | None:
+    with suppress(OSError):
+        cached = home().thumbnail(image).read_bytes()
+        if decoding.is_whole_jpeg(cached):
+            return cached
+    return None
 
 
 def thumbnail(image: str) -> bytes | None:
-    with suppress(FileNotFoundError):
-        return home().thumbnail(image).read_bytes()
-    with suppress(BeholderError):
-        return keep_thumbnail(image, best_copy(image, decoding.THUMBNAIL_SIDE))
-    return None
+    encoded = cached_thumbnail(image)
+    if encoded is None:
+        with suppress(BeholderError, OSError):  # On a full disk it is shown, but not kept.
+            encoded = decoding.thumbnail(best_copy(image, decoding.THUMBNAIL_SIDE))
+            keep_thumbnail(image, encoded)
+    return encoded
 
 
 def enlarged(image: str) -> bytes | None:

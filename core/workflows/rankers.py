@@ -3,11 +3,13 @@
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from core.attributes.attribute import Attribute
 from core.attributes.vocabulary import PHRASES
+from core.embedding.index import Index
 from core.embedding.models import Model
 from core.errors import BeholderError
 from core.personal.model import Examples, Personal
@@ -33,7 +35,7 @@ class Fitted:
         return self.ranker.model
 
 
-_recent: OrderedDict[object, Fitted] = OrderedDict()
+_recent: WeakKeyDictionary[Index, OrderedDict[object, Fitted]] = WeakKeyDictionary()
 _lock = threading.Lock()
 
 
@@ -44,9 +46,11 @@ def fitted(
     own = context.profile.fitted if context.profile and uses_profile else {}
     others = [each.fitted for each in context.group if uses_profile and stage is Stage.PERSONAL]
     models, asked = context.models_for(stage), (context.search.query, context.example, attributes)
-    key = (context.index, models, stage, asked, *(tuple(each.items()) for each in (own, *others)))
+    index = context.index
+    key = (models, stage, asked, *(tuple(each.items()) for each in (own, *others)))
     with _lock:
-        found = _recent.pop(key, None)
+        recent = _recent.setdefault(index, OrderedDict())
+        found = recent.pop(key, None)
     if found is None:
         images, marked = context.marked(own, models)
         evidence = [
@@ -56,9 +60,9 @@ def fitted(
         group = [Examples.of(context.marked(marks, models)[1]) for marks in others]
         found = Fitted(Ranker(stage, evidence, group), images, attributes)
     with _lock:
-        _recent[key] = found
-        if len(_recent) > KEPT:
-            _recent.popitem(last=False)
+        recent[key] = found
+        if len(recent) > KEPT:
+            recent.popitem(last=False)
     return found
 
 

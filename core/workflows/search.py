@@ -79,7 +79,7 @@ class Context:
 
     @cached_property
     def index(self) -> Index:
-        return embeddings.index(self.collection)
+        return embeddings.index(self.collection, self.report)
 
     @cached_property
     def models(self) -> tuple[Model, ...]:

@@ -149,6 +149,10 @@ def _new_task(study: Study, person: Participant, visit: tables.Visit, position: 
         visit_id=visit.id, position=position, round_id=shown.id, screens=len(laid_out)
     )
     with writing() as db:
+        # Another process may have served the same person's other device meanwhile.
+        if first := lookup.one(db, tables.Task, visit_id=visit.id, position=position):
+            lookup.erase(db, models.Round, id=shown.id)
+            return first
         db.add(task)
         for number, items in enumerate(laid_out):
             db.add_all(tables.Item(task=task, screen=number, **asdict(item)) for item in items)

@@ -1,4 +1,4 @@
-"""A frozen model on the best device at hand. Importing this costs seconds."""
+"""A model on torch, on the best device at hand. Importing this costs seconds."""
 
 import importlib.util
 import logging
@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 import open_clip
 import torch
-from PIL import Image
 from safetensors.torch import load_file
-from torchvision.transforms.functional import center_crop
 
 from core.embedding.hub import WEIGHTS
 from core.embedding.models import Model
+from core.embedding.pixels import Pixels
 from core.errors import BeholderError
 from core.vectors import Floats
 
@@ -33,11 +32,8 @@ def image_precision(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-class Encoder:
-    """Gives raw vectors, not scaled to unit length."""
-
+class TorchEncoder:
     def __init__(self, model: Model, files: dict[str, Path], device: str | None = None) -> None:
-        spec = model.spec
         self._tokenize = _tokenizer(model, files)
         try:
             self._device = torch.device(device) if device else best_device()
@@ -47,42 +43,21 @@ class Encoder:
         self._precision = image_precision(self._device)
         self._net = _network(model, files[WEIGHTS]).to(self._device).eval()
         self._net.visual.to(self._precision)
-        recipe = open_clip.get_pretrained_cfg(spec.architecture, spec.tag)
-        self._transform = open_clip.image_transform(
-            self._net.visual.image_size,
-            is_train=False,
-            **{name: recipe[name] for name in ("mean", "std", "interpolation", "resize_mode")},
-        )
+        self._colours = 255 * torch.tensor(model.spec.colours, device=self._device)
         self.batch_size = 8 if self._device.type == "cpu" else 128
 
-    def prepare(self, picture: Image.Image) -> torch.Tensor:
-        # Scaling a sliver's short side up to the model's size would take gigabytes.
-        kept = [min(side, 20 * min(picture.size)) for side in picture.size]
-        picture = center_crop(picture, kept[::-1])
-        pixels: torch.Tensor = self._transform(picture)
-        return pixels
-
     @torch.inference_mode()
-    def images(self, prepared: Sequence[torch.Tensor]) -> Floats:
-        batch = torch.stack(list(prepared)).to(self._device, self._precision)
-        return np.asarray(self._net.encode_image(batch).float().cpu())
+    def images(self, pixels: Sequence[Pixels]) -> Floats:
+        mean, deviation = self._colours
+        batch = (torch.from_numpy(np.stack(pixels)).to(self._device) - mean) / deviation
+        planes = batch.permute(0, 3, 1, 2).contiguous().to(self._precision)
+        return np.asarray(self._net.encode_image(planes).float().cpu())
 
     @torch.inference_mode()
     def texts(self, texts: Sequence[str]) -> Floats:
-        tokens = self._tokenize(list(texts)).to(self._device)
-        net = self._net
-        if not isinstance(net, open_clip.CLIP):
-            return np.asarray(net.encode_text(tokens).cpu())
-        # CLIP's attention is causal, so the padding after the longest text changes nothing.
-        ends = tokens.argmax(dim=1)
-        length = int(ends.max()) + 1
-        states = net.token_embedding(tokens[:, :length]) + net.positional_embedding[:length]
-        states = net.transformer(states, attn_mask=net.attn_mask[:length, :length])
-        pooled = net.ln_final(states[torch.arange(len(ends)), ends])
-        return np.asarray((pooled @ net.text_projection).cpu())
+        return np.asarray(self._net.encode_text(self._tokenize(list(texts)).to(self._device)).cpu())
 
     def reads_whole(self, text: str) -> bool:
-        """Whether `text` leaves room in the model's context."""
         return bool(self._tokenize([text])[0, -1] == 0)
 
 
@@ -98,7 +73,7 @@ def _network(model: Model, weights: Path) -> open_clip.CLIP:
 
 
 def _tokenizer(model: Model, files: dict[str, Path]) -> open_clip.SimpleTokenizer:
-    if not model.spec.tokenizer_files:
+    if model is Model.CLIP:
         return open_clip.get_tokenizer(model.spec.architecture)
     if importlib.util.find_spec("transformers") is None:
         raise BeholderError(

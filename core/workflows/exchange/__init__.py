@@ -1,0 +1,1 @@
+"""Taking marks and sessions from one home into another."""

@@ -1,0 +1,22 @@
+"""Moving a home's database from SQLite to PostgreSQL."""
+
+from core.errors import BeholderError
+from core.workflows.home import DATABASE, MOVED, home, plain_errors, writing
+from db import lookup, postgres, sqlite
+
+
+def to_postgres() -> int:
+    """All rows or none. Gives their number."""
+    path = home().folder / DATABASE
+    if not home().settings.database_url:
+        raise BeholderError("Set BEHOLDER_DATABASE_URL to the empty database to move to.")
+    if not path.exists():
+        raise BeholderError(f"There is no {path} to move.")
+    if sqlite.is_in_use(path):
+        raise BeholderError("Stop Beholder first: marks made during the move would be left behind.")
+    with plain_errors(home().folder), sqlite.opened(path) as source, writing() as target:
+        copied = postgres.copy_rows(source, target) if lookup.is_empty(target) else None
+    if copied is None:
+        raise BeholderError("That PostgreSQL database is not empty. Nothing was moved.")
+    path.replace(home().folder / MOVED)
+    return copied

@@ -1,0 +1,91 @@
+"""The database as a file."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+
+from db.database import REVISIONS, Database, Db, revision, upgrade, writer
+
+WAIT_SECONDS = 60
+
+
+class Sqlite(Database):
+    def __init__(self, path: Path) -> None:
+        super().__init__(engine(path, "PRAGMA foreign_keys = ON", "PRAGMA secure_delete = ON"))
+        if revision(self.engine) != REVISIONS[-1]:
+            with FileLock(f"{path}.lock"):
+                _migrate(path)
+            self.engine.dispose()
+
+    def scrub(self) -> None:
+        """Empties the write-ahead log, which still holds rows that were deleted."""
+        with closing(self.engine.raw_connection()) as connection:
+            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Db]:
+    """One transaction on a file at the newest schema, which is then closed."""
+    database = Sqlite(path)
+    try:
+        with database.writing() as db:
+            yield db
+    finally:
+        database.engine.dispose()
+
+
+def engine(path: Path, *pragmas: str) -> Engine:
+    url = URL.create("sqlite", database=str(path))
+    made = create_engine(url, connect_args={"timeout": WAIT_SECONDS}, pool_size=10, max_overflow=-1)
+
+    @event.listens_for(made, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.isolation_level = None
+        for pragma in ("PRAGMA synchronous = FULL", *pragmas):
+            connection.execute(pragma)
+
+    @event.listens_for(made, "begin")
+    def begin(connection: Connection) -> None:
+        # A transaction that starts as a reader cannot wait for the write lock; it would fail.
+        writes = connection.get_execution_options().get("writes")
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+    return made
+
+
+def copy(source: Path, target: Path) -> None:
+    """One moment's state, put in place in one transaction. Either file may be in use."""
+    with closing(_connect(source)) as old, closing(_connect(target)) as new:
+        old.backup(new)
+
+
+def is_whole(path: Path) -> bool:
+    with suppress(sqlite3.DatabaseError), closing(_connect(path)) as connection:
+        return connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    return False
+
+
+def is_in_use(path: Path) -> bool:
+    """Only a connection that has the file to itself can lock it whole."""
+    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(path, 0)) as connection:
+        connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+        return False
+    return True
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(path, WAIT_SECONDS)
+
+
+def _migrate(path: Path) -> None:
+    # Foreign keys stay off: rebuilding a table with them on would delete its children.
+    bare = engine(path, "PRAGMA journal_mode = WAL")
+    if (found := revision(bare)) not in (None, REVISIONS[-1]):
+        copy(path, path.with_name(f"{path.stem}-format-{found}.db"))
+    with writer(bare).begin() as connection:
+        upgrade(connection)
+    bare.dispose()

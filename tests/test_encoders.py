@@ -1,0 +1,77 @@
+import subprocess
+import sys
+
+import numpy as np
+import open_clip
+import pytest
+import torch
+from PIL import Image
+
+from core.embedding import encoders, hub, torch_encoder
+from core.embedding.models import Model
+from core.embedding.pixels import pixels
+from core.vectors import unit
+from core.workflows import collections, embeddings
+from tests.conftest import face
+
+pytestmark = pytest.mark.sqlite
+
+
+@pytest.fixture(scope="module")
+def reference():
+    weights = str(hub.model_files(Model.CLIP)[hub.WEIGHTS])
+    net, _, transform = open_clip.create_model_and_transforms("ViT-B-16-quickgelu", weights)
+    return net.eval().requires_grad_(False), transform
+
+
+@pytest.fixture(scope="module")
+def expected(reference, faces_folder):
+    net, transform = reference
+    pictures = [Image.open(faces_folder / face(number)) for number in range(1, 9)]
+    return pictures, net.encode_image(torch.stack(list(map(transform, pictures)))).numpy()
+
+
+def test_stored_vectors_are_those_of_open_clip(faces, expected):
+    space = embeddings.index(collections.named("faces")).spaces[Model.CLIP]
+    assert (space.vectors[:8] * unit(expected[1])).sum(axis=1).mean() > 0.995
+    assert space.norms[:8] == pytest.approx(np.linalg.norm(expected[1], axis=1), rel=0.03)
+
+
+def test_text_vectors_are_those_of_open_clip(reference):
+    texts = ["a hat", "It’s 25°C at the CAFÉ &amp; bar", "狗", "a long text about a hat " * 30]
+    own = reference[0].encode_text(open_clip.tokenize(texts), normalize=True).numpy()
+    assert embeddings.text_vectors(Model.CLIP, texts) == pytest.approx(own, abs=1e-3)
+    assert [embeddings.is_cut(Model.CLIP, "a hat " * n) for n in (37, 38)] == [False, True]
+
+
+@pytest.mark.parametrize("size", [(224, 224), (640, 427), (301, 500), (64, 48)])
+def test_a_picture_is_cut_as_open_clip_cuts_it(reference, expected, size):
+    picture = expected[0][0].resize(size)
+    mean, deviation = Model.CLIP.spec.colours
+    theirs = 255 * (reference[1](picture).permute(1, 2, 0).numpy() * deviation + mean)
+    assert np.abs(pixels(picture, Model.CLIP) - theirs).mean() < 0.2
+
+
+@pytest.mark.parametrize(
+    ("has_bf16", "precision"), [(True, torch.bfloat16), (False, torch.float32)]
+)
+def test_torch_uses_bf16_where_the_cpu_has_it(expected, monkeypatch, has_bf16, precision):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_bf16})
+    net = torch_encoder.TorchEncoder(Model.CLIP, hub.model_files(Model.CLIP), "cpu")
+    (vector,) = net.images([pixels(expected[0][0], Model.CLIP)])
+    assert torch_encoder.image_precision(torch.device("cpu")) is precision
+    assert unit(vector) @ unit(expected[1][0]) > 0.998
+
+
+@pytest.mark.skipif(not encoders._is_x86_cpu(None), reason="Others embed images with torch.")
+def test_indexing_and_searching_import_neither_torch_nor_telemetry(faces_folder):
+    script = f"""
+import sys
+from pathlib import Path
+from core.workflows import indexing, search, searching
+indexing.add("two", Path({str(faces_folder)!r}), subset=2)
+searching.top_results(search.Search("two", "a hat"), 1)
+print(*[name for name, module in sys.modules.items() if module])
+"""
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "openvino" in imported and not {"torch", "openvino_telemetry"} & set(imported)
