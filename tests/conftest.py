@@ -10,12 +10,20 @@ import sys
 import pytest
 from hypothesis import settings
 
+from benchmarks.simulated_participant import take_session
 from cli.app import run
+from core.analysis import ontology
+from core.analysis.analysis import Selection
+from core.attributes.attribute import Attribute
 from core.cartoons import draw_sample
 from core.steering.stage import Stage
-from core.workflows import indexing, searching
-from core.workflows.home import home, reading
+from core.studies import design
+from core.workflows import collections, indexing, invitations, profiles, searching, sessions
+from core.workflows.analysis import tagging
+from core.workflows.home import home, reading, writing
 from core.workflows.search import Search
+from core.workflows.studies import lifecycle, participants
+from db.models import Suggestion
 from db.schema import METADATA
 from tests import postgres_server
 
@@ -168,3 +176,29 @@ def mark(beholder, tmp_path):
 
 def face(number):
     return f"face_{number:03}.jpg"
+
+
+@pytest.fixture
+def filled(faces, mark, beholder, tagged, tmp_path):
+    """A home with rows in every table. Gives them."""
+    beholder("search", "faces", GUILTY, "--user", "ann")
+    mark({face(n): face(n) in tagged["hat"] for n in range(1, 40)})
+    mark({face(1): "unsure", face(50): "yes"}, concept="Chapeaux à l’été")
+    profiles.merge(profiles.require("ann", "chapeaux à l’été"), profiles.require("ann", GUILTY))
+    profiles.edit_attribute("ann", GUILTY, Attribute("=a hat", True, 0.5))
+    sessions.save(sessions.current("ann").id, "Monday", "Line one\nline two")
+    invitations.invite("bo")
+    conditions = [{"name": "Plain", "stage": 1}, {"name": "Mine", "stage": 7}]
+    small = {"name": "S", "collection": "faces", "concepts": [GUILTY], "k": 4, "sessions": 1}
+    study, _ = lifecycle.launch(design.checked(small | {"conditions": conditions}))
+    person = take_session(study, participants.consent(study, None), lambda _: "relevant")
+    participants.set_excluded(person, True, "One answer")
+    beholder("analyze", "faces", GUILTY, "--user", "ann")
+    collection = collections.named("faces")
+    tagging.estimate_by_phrase(collection, "a hat", 0.2)
+    tagging.keep_selection(collection, "Hats", Selection(any=("hat",)))
+    tagging.set_ontology(collection, ontology.FACES + "\n# Mine")
+    with writing() as db:
+        db.add(Suggestion(key="k", model="m", instructions="i", question="q", error="It failed."))
+    assert all(every_row().values())
+    return every_row()

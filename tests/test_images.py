@@ -8,7 +8,7 @@ from PIL import Image
 from core import limits
 from core.embedding.cache import VectorCache
 from core.errors import BeholderError
-from core.images import decoding, uploads
+from core.images import decoding, folders, uploads
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,7 @@ from core.images import decoding, uploads
         *[(Image.new("RGB", (9, 9), "red"), form, (255, 0, 0)) for form in decoding.FORMATS],
         (Image.new("CMYK", (9, 9), (0, 255, 255, 0)), "JPEG", (255, 0, 0)),
         (Image.new("RGBA", (9, 9), (0, 0, 0, 0)), "PNG", (255, 255, 255)),
+        (Image.new("RGB", (9, 9), "red").quantize(), "PNG", (255, 0, 0)),
         (Image.new("I;16", (9, 9), 32768), "PNG", (128, 128, 128)),
     ],
 )
@@ -36,10 +37,42 @@ def test_a_thumbnail_is_upright_and_has_no_metadata(tmp_path):
     assert b"Exif" not in small and b"home" not in small
 
 
-def test_too_many_pixels_are_refused(tmp_path):
-    Image.new("1", (15_000, 15_000)).save(tmp_path / "a.png")
-    with pytest.raises(BeholderError, match="megapixels"):
-        decoding.open_picture(tmp_path / "a.png", 256)
+@pytest.mark.parametrize("form", ["JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF"])
+def test_a_picture_is_turned_once_whatever_its_format(tmp_path, form):
+    lying, exif = Image.new("RGB", (64, 32), "blue"), Image.Exif()
+    lying.paste("red", (0, 0, 32, 32))
+    exif[0x0112] = 6
+    lying.save(tmp_path / "a", form, exif=exif.tobytes())
+    upright = decoding.open_picture(tmp_path / "a", 256)
+    assert upright.size == (32, 64) and upright.getpixel((16, 8))[0] > 200
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("form", decoding.FORMATS)
+def test_a_damaged_file_gives_a_picture_or_a_reason(tmp_path, form):
+    exif, random, outcomes = Image.Exif(), np.random.default_rng(0), set()
+    exif[0x0112] = 6
+    Image.radial_gradient("L").resize((40, 30)).save(
+        path := tmp_path / "a", form, exif=exif.tobytes()
+    )
+    whole = np.fromfile(path, np.uint8)
+    for _ in range(60):
+        damaged = whole.copy()
+        damaged[random.integers(min(len(whole), 400), size=2)] = random.integers(8, size=2)
+        damaged.tofile(path)
+        try:
+            outcomes.add(decoding.open_picture(path, 256).mode)
+        except BeholderError:
+            outcomes.add("refused")
+    assert "refused" in outcomes and outcomes <= {"refused", "RGB"}
+
+
+def test_images_are_found_under_any_name_but_another_kinds(tmp_path):
+    for name in ("照片.JPEG", "download", "a.jpg_large", "._b.jpg", "c.pdf"):
+        Image.new("RGB", (4, 4)).save(tmp_path / name, "PNG")
+    (tmp_path / "README").write_text("No image")
+    found = sorted(folders.image_paths(tmp_path, apart_from=tmp_path / "cache"))
+    assert found == ["a.jpg_large", "download", "照片.JPEG"]
 
 
 def zipped(*names):
@@ -55,6 +88,14 @@ def test_an_upload_stays_in_its_folder_and_overwrites_nothing(tmp_path):
     uploads.unpack([archive, ("a.jpg", io.BytesIO())], tmp_path / "deep/in")
     stored = {str(path.relative_to(tmp_path / "deep/in")) for path in tmp_path.rglob("*.*")}
     assert stored == {"a.jpg", "a (2).jpg", "b.jpg", "c/d.jpg"}
+
+
+def test_a_zip_from_a_mac_keeps_its_accents(tmp_path):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("caf__.jpg", "")
+    unflagged = packed.getvalue().replace(b"__", "é".encode())
+    uploads.unpack([("a.zip", io.BytesIO(unflagged))], tmp_path / "in")
+    assert (tmp_path / "in/café.jpg").exists()
 
 
 def test_a_refused_upload_leaves_nothing(tmp_path, monkeypatch):

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from core.attributes.attribute import Attribute
-from core.workflows import profiles
+from core.workflows import exports, profiles
+from core.workflows.sessions import Filter
 from tests.conftest import GUILTY, every_row
 from tests.llm_server import completion, reply, serving
 
@@ -90,16 +91,18 @@ def refusal(code):
     ],
 )
 def test_a_failure_gives_one_line_and_offline_attributes(
-    groq, beholder, empty_home, status, body, says
+    groq, beholder, empty_home, caplog, status, body, says
 ):
+    caplog.set_level("DEBUG")
     groq.status, groq.body = status or 200, body
     if status is None:
         groq.may_answer.clear()
-    attributes, notice = search(beholder)
+    attributes, notice = search(beholder, "--user", "ann")
     assert says in notice and notice.count("\n") == 1 and len(groq.requests) == 1
     assert {each["source"] for each in attributes} == {"offline"}
     stored = b"".join(file.read_bytes() for file in empty_home.glob("beholder.db*"))
-    assert KEY not in notice and KEY.encode() not in stored
+    stored += b"".join(exports.export(exports.Format.CSV, Filter()).values())
+    assert KEY not in notice + caplog.text and KEY.encode() not in stored
 
     groq.status, groq.body = 200, reply()
     groq.may_answer.set()

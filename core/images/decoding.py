@@ -1,6 +1,8 @@
 """From an image file to the picture that both the model and the person see."""
 
 import io
+import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,7 @@ THUMBNAIL_SIDE = 256
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # limits.PIXELS stands in its place, with a clearer message.
+warnings.filterwarnings("ignore", category=UserWarning, module="PIL")  # About damaged metadata.
 
 
 def open_picture(path: Path, side: int) -> Image.Image:
@@ -24,12 +27,23 @@ def open_picture(path: Path, side: int) -> Image.Image:
             if image.width * image.height > limits.PIXELS:
                 raise BeholderError(f"larger than {limits.PIXELS // 10**6} megapixels")
             image.draft("RGB", (side, side))
-            ImageOps.exif_transpose(image, in_place=True)
+            image.load()
+            with suppress(Exception):  # Damaged metadata does not spoil the picture.
+                ImageOps.exif_transpose(image, in_place=True)
             return _rgb(image)
     except UnidentifiedImageError as error:
         raise BeholderError("not an image in a format that Beholder reads") from error
-    except (OSError, EOFError, RuntimeError, SyntaxError, ValueError) as error:
+    except BeholderError:
+        raise
+    except Exception as error:  # On a damaged file, decoders raise errors of every kind.
         raise BeholderError(f"cannot be read: {getattr(error, 'strerror', '') or error}") from error
+
+
+def is_photo(path: Path) -> bool:
+    """By its first bytes. TIFF does not count, as cameras' raw files begin like it."""
+    with suppress(Exception), Image.open(path, formats=FORMATS[:5]):
+        return True
+    return False
 
 
 def jpeg(picture: Image.Image, side: int) -> bytes:

@@ -6,6 +6,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
@@ -44,11 +45,17 @@ def _unzip(name: str, content: IO[bytes], folder: Path) -> None:
                     f"{limits.ZIP_BYTES // 10**9} GB. Unpack it and add the folder."
                 )
             for member in members:
-                if not member.is_dir() and member.file_size <= limits.IMAGE_BYTES:
+                if not member.is_dir():
                     with archive.open(member) as packed:
-                        _store(member.filename, packed, folder)
+                        _store(_name(member), packed, folder)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise BeholderError(f"{name} is damaged, locked with a password, or no zip.") from error
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    with suppress(UnicodeError):  # macOS writes UTF-8 without saying so.
+        return member.filename.encode("cp437").decode()
+    return member.filename
 
 
 def _store(name: str, content: IO[bytes], folder: Path) -> None:

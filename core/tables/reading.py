@@ -7,10 +7,12 @@ import math
 import re
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import charset_normalizer
 
@@ -23,6 +25,7 @@ Line: TypeAlias = tuple[int, list[str]]
 
 FILE: Headings = ("file", "path", "file name", "filename", "file path", "image", "image id", "name")
 HEADER_WITHIN = 50
+SEPARATORS = ",;\t|"
 TRUTHS = {
     **dict.fromkeys(["1", "+1", "yes", "y", "true", "x"], True),
     **dict.fromkeys(["0", "-1", "−1", "no", "n", "false"], False),
@@ -115,8 +118,11 @@ def _readings(path: Path) -> Iterator[Iterator[Line]]:
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         yield from _sheets(path)
         return
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise BeholderError(f"Save {path.name} as .xlsx or CSV first.")
     text = read_text(path)
-    for separator in ",;\t|":
+    _require_small(path.name, max(map(text.count, "\r\n")), max(map(text.count, SEPARATORS)))
+    for separator in SEPARATORS:
         yield _split(path.name, text, separator)
 
 
@@ -131,12 +137,25 @@ def _split(name: str, text: str, separator: str) -> Iterator[Line]:
 def _sheets(path: Path) -> Iterator[Iterator[Line]]:
     import openpyxl
 
+    def rows(sheet: Any) -> Iterator[Line]:
+        sheet.reset_dimensions()  # Programs state them wrongly, which would cut or pad the rows.
+        with _as_workbook(path):
+            yield from enumerate(map(_cells, sheet.iter_rows(values_only=True)), 1)
+
+    content = io.BytesIO(_bytes(path))
+    with _as_workbook(path):
+        if sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > limits.TABLE_BYTES:
+            raise BeholderError(f"{path.name} unpacks to over {limits.TABLE_BYTES // 10**6} MB.")
+        book = openpyxl.load_workbook(content, read_only=True, data_only=True)
+    yield from map(rows, book.worksheets)
+
+
+@contextmanager
+def _as_workbook(path: Path) -> Iterator[None]:
     try:
-        book = openpyxl.load_workbook(io.BytesIO(_bytes(path)), read_only=True, data_only=True)
-    except (KeyError, OSError, ValueError, zipfile.BadZipFile) as error:
+        yield
+    except (LookupError, OSError, SyntaxError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         raise BeholderError(f"{path.name} cannot be read as an Excel workbook.") from error
-    for sheet in book.worksheets:
-        yield enumerate(map(_cells, sheet.iter_rows(values_only=True)), 1)
 
 
 def _cells(row: Iterable[object]) -> list[str]:
@@ -159,10 +178,16 @@ def _locate(row: list[str], required: Sequence[Headings], path: Path) -> list[in
 
 def _table(name: str, headings: list[str], columns: list[int], lines: Iterator[Line]) -> Table:
     table = Table(name, headings, columns, [])
-    width = len(headings)
+    width, size = len(headings), 0
     for number, cells in lines:
-        if number > limits.TABLE_ROWS:
-            raise BeholderError(f"{name} has more than {limits.TABLE_ROWS:,} rows.")
+        size += max(len(cells), width * any(cells))
+        _require_small(name, number, size)
         if any(cells) and cells != headings:
             table.lines.append((number, cells + [""] * (width - len(cells))))
     return table
+
+
+def _require_small(name: str, rows: int, cells: int) -> None:
+    if rows > limits.TABLE_ROWS or cells > limits.TABLE_CELLS:
+        most = f"{limits.TABLE_ROWS:,} rows or {limits.TABLE_CELLS:,} cells"
+        raise BeholderError(f"{name} has more than {most}.")

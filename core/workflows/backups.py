@@ -103,6 +103,6 @@ def _unpacked(backup_file: Path, folder: Path) -> Path:
             archive.extractall(folder)
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError) as error:
         raise refusal from error
-    if not sqlite.is_whole(folder / DATABASE):
+    if not (folder / DATABASE).stat().st_size or not sqlite.is_whole(folder / DATABASE):
         raise refusal
     return folder / DATABASE

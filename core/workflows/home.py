@@ -29,7 +29,7 @@ class Home:
         self.scratch = self.cache / "scratch"
         with plain_errors(self.folder):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._database = _database(settings)
+            self.database = _database(settings)
         self.image_vectors, self.text_vectors = (
             {m: VectorCache(self.cache / f"{m}-{kind}.vectors", m.spec.dimensions) for m in Model}
             for kind in ("images", "texts")
@@ -41,12 +41,9 @@ class Home:
     def example(self, image: str) -> Path:
         return self.folder / "examples" / image
 
-    def scrub(self) -> None:
-        self._database.scrub()
-
     @contextmanager
     def transaction(self, write: bool) -> Iterator[Db]:
-        begin = self._database.writing if write else self._database.reading
+        begin = self.database.writing if write else self.database.reading
         with plain_errors(self.folder), begin() as db:
             yield db
 

@@ -114,7 +114,7 @@ def delete(study: Study) -> None:
 
 def forget_erased() -> None:
     rankers.forget()
-    home().scrub()
+    home().database.scrub()
 
 
 def study_of(row: tables.Study) -> Study:

@@ -1,0 +1,1 @@
+"""Beholder beside its baselines, through the command line and through Chromium."""

@@ -1,0 +1,63 @@
+"""What is lost from the cache is made again, and never passed over in silence."""
+
+import shutil
+
+import pytest
+
+from core.workflows import collections, indexing, pictures
+from core.workflows.home import home
+from tests.conftest import GUILTY, face
+
+pytestmark = pytest.mark.usefixtures("cached")
+
+
+@pytest.fixture
+def folder(faces_folder, tmp_path):
+    (tmp_path / "few").mkdir()
+    for number in range(1, 5):
+        shutil.copy(faces_folder / face(number), tmp_path / "few")
+    indexing.add("few", tmp_path / "few")
+    return tmp_path / "few"
+
+
+def scores(beholder):
+    home.cache_clear()
+    results = beholder.json("search", "few", GUILTY, "--stage", 1)["results"]
+    return {each["file"]: each["score"] for each in results}
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: b"",
+        lambda content: content[:1500],
+        lambda content: bytes(len(content)),
+        lambda content: content[:100] + b"one vector is overwritten" + content[125:],
+        lambda content: content[7:],
+    ],
+)
+def test_damaged_vectors_are_made_again(folder, beholder, empty_home, damage):
+    before = scores(beholder)
+    for file in (empty_home / "cache").glob("*.vectors"):
+        file.write_bytes(damage(file.read_bytes()))
+    assert scores(beholder) == pytest.approx(before, abs=0.01)
+
+
+def test_lost_vectors_on_an_unplugged_drive_are_named_and_come_back(folder, beholder, empty_home):
+    before = scores(beholder)
+    away = folder.rename(folder.with_name("away"))
+    folder.mkdir()  # The empty mount point.
+    assert "no images" in beholder.error("add", "few", folder)
+    assert scores(beholder) == before
+    shutil.rmtree(empty_home / "cache")
+    home.cache_clear()
+    assert "Plug in its drive" in beholder.error("search", "few", GUILTY)
+    away.replace(folder)
+    assert scores(beholder) == pytest.approx(before, abs=0.01)
+
+
+def test_a_damaged_thumbnail_is_made_again(folder):
+    image = collections.images_by_path(collections.named("few"))[face(1)]
+    whole = pictures.thumbnail(image)
+    home().thumbnail(image).write_bytes(whole[:500])
+    assert pictures.thumbnail(image) == home().thumbnail(image).read_bytes() == whole

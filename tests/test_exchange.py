@@ -1,0 +1,86 @@
+import json
+
+import pytest
+
+from core.workflows import exports, marking, profiles
+from core.workflows.sessions import Filter
+from tests.conftest import GUILTY, every_row, face
+
+
+@pytest.fixture
+def switch(configure, tmp_path, request):
+    """Goes to another home, which is made on first use."""
+    urls = {}
+
+    def go(name):
+        if request.config.getoption("postgres"):
+            url = urls.setdefault(name, request.getfixturevalue("new_database")())
+            configure(BEHOLDER_DATABASE_URL=url)
+        configure(BEHOLDER_HOME=tmp_path / name)
+
+    return go
+
+
+def test_an_export_comes_in_with_its_sessions_and_only_once(filled, beholder, switch, tmp_path):
+    def seen():
+        (session,), profile = beholder.json("sessions")["sessions"], profiles.require("ann", GUILTY)
+        about = [session[key] for key in ("name", "notes", "started", "marks", "metrics")]
+        return about, profile.marks, profile.edits, list(profiles.taught("ann"))
+
+    theirs = seen()
+    assert "Added 0 marks and 0" in beholder("import", export(tmp_path))
+    assert every_row() == filled
+    switch("mine")
+    assert "and 1 session of ann" in beholder("import", tmp_path / "export.zip")
+    once = every_row()
+    assert seen() == theirs and theirs[0][4]
+    assert "Added 0 marks and 0" in beholder("import", tmp_path / "export.zip")
+    assert every_row() == once and [user.name for user in once["users"]] == ["ann"]
+    assert face(50) in exports.export(exports.Format.CSV, Filter())["marks.csv"].decode()
+
+
+def export(folder):
+    (folder / "export.zip").write_bytes(
+        exports.zipped(exports.export(exports.Format.CSV, Filter()))
+    )
+    return folder / "export.zip"
+
+
+def test_the_later_mark_stands_whichever_way_exports_go(beholder, switch, tmp_path):
+    one, two = "1" * 64, "2" * 64
+    for place, marks in (
+        ("laptop", {one: "relevant"}),
+        ("desk", {one: "irrelevant", two: "irrelevant"}),
+        ("laptop", {two: "unsure"}),
+    ):
+        switch(place)
+        marking.put("ann", "cats", marks, "table")
+    for source, target in 3 * [("laptop", "desk"), ("desk", "laptop")]:
+        switch(source)
+        beholder("export", "--out", tmp_path / "out")
+        switch(target)
+        said = beholder("import", tmp_path / "out")
+        assert profiles.require("ann", "cats").marks == {one: "irrelevant", two: "unsure"}
+    assert "Added 0 marks" in said
+
+
+def test_a_namesake_can_come_in_under_another_name(filled, beholder, switch, tmp_path):
+    export(tmp_path)
+    switch("mine")
+    beholder("import", tmp_path / "export.zip", "--as", "Ann B")
+    assert profiles.user_names() == ["Ann B"]
+
+
+def test_a_bad_export_is_refused_whole(filled, beholder, switch, tmp_path):
+    beholder("export", "--out", tmp_path / "out")
+    log = json.loads((tmp_path / "out/log.json").read_text())
+    switch("mine")
+    assert "beholder mark" in beholder.error("import", tmp_path / "out/marks.csv")
+    for change, says in (
+        ({"format": 2}, "newer"),
+        ({"marks": [*log["marks"], {}]}, "damaged at marks"),
+        ({"marks": [log["marks"][0] | {"profile_id": 99}]}, "lacks rows"),
+    ):
+        (tmp_path / "out/log.json").write_text(json.dumps(log | change))
+        assert says in beholder.error("import", tmp_path / "out")
+    assert not any(every_row().values())
