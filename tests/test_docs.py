@@ -1,8 +1,11 @@
+import io
 import re
+import sys
 import shlex
 import shutil
 from pathlib import Path
 
+import pytest
 import typer
 
 from cli.app import app
@@ -10,6 +13,7 @@ from core.settings import Settings
 from tests.conftest import face
 
 ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 REFERENCE = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
 
 
@@ -22,11 +26,26 @@ def test_the_reference_has_every_command_option_and_setting():
     assert all(f"{name.upper()}`" in REFERENCE for name in Settings.model_fields)
 
 
-def test_the_readmes_commands_run(cached, beholder, faces_folder, tmp_path, monkeypatch):
+def test_every_link_leads_somewhere():
+    for page in PAGES:
+        for name, anchor in re.findall(r"\]\(([\w./]*)#?([\w-]*)\)", page.read_text("utf-8")):
+            target = page.parent / (name or page.name)
+            assert target.exists(), (page.name, name)
+            if anchor:
+                titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
+
+
+@pytest.mark.sqlite
+def test_the_documented_commands_run(cached, beholder, faces_folder, tmp_path, monkeypatch):
+    """But for a server's, which other tests run."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "stdin", io.StringIO("y\n"))
     shutil.copytree(faces_folder, "photos")
     Path("marks.csv").write_text(f"file,mark\n{face(1)},relevant\n")
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    for line in re.findall(r"^beholder (.*)", readme, re.MULTILINE):
-        beholder(*shlex.split(line))
+    Path("results.csv").write_text(f"image,label,prediction\n{face(1)},a,b\n")
+    text = "".join(page.read_text("utf-8") for page in PAGES if page.name != "server.md")
+    for line, out in re.findall(r"^beholder (.*?)(?: > (.*))?$", text, re.MULTILINE):
+        Path(out or "said").write_text(beholder(*shlex.split(line)))
     assert ",relevant,mark" in Path("labels.csv").read_text()
+    assert Path("study.zip").exists() and Path("monday.zip").exists()
