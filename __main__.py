@@ -1,10 +1,13 @@
 """The `beholder` command."""
 
+import os
 import sys
 from pathlib import Path
 
 
 def main() -> None:
+    # NumPy's idle threads would spin for a tenth of a second, on cores that a browser needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     # As Streamlit does for an app, so that `core` and `db` import the same way under both.
     sys.path.insert(0, str(Path(__file__).parent))
     from cli.app import run

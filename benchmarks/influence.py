@@ -63,9 +63,7 @@ def compare_solvers(concept: Concept, marks: int) -> None:
     exact = [influence.upweighting(posterior, posterior.solve(each)) for each in gradients]
     ways: dict[str, Callable[[Posterior, Floats], Floats]] = {
         "exact, with the inverse kept": Posterior.solve,
-        "exact, forming H anew": lambda fitted, gradient: replace(fitted).solve(
-            gradient, once=True
-        ),
+        "exact, forming H anew": lambda fitted, gradient: replace(fitted).solve(gradient),
         "conjugate gradients": solvers.conjugate_gradients,
         "stochastic recursion": solvers.stochastic,
     }

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import delete, exists, func, insert, select
+from sqlalchemy import delete, func, insert, select
 
 from db.database import Db, Record
 from db.lookup import chunks
@@ -47,10 +47,6 @@ def events(db: Db) -> set[str]:
 def ids_by_event(db: Db, wanted: Iterable[str]) -> dict[str, int]:
     chosen = (select(Mark.event, Mark.id).where(Mark.event.in_(some)) for some in chunks(wanted))
     return {row.event: row.id for each in chosen for row in db.connection().execute(each)}
-
-
-def is_stored(db: Db, event: str) -> bool:
-    return bool(db.scalar(select(exists().where(Mark.event == event))))
 
 
 def append(db: Db, rows: Sequence[dict[str, Any]]) -> None:

@@ -53,6 +53,10 @@ def rounds(db: Db, session_ids: Iterable[int]) -> Sequence[Round]:
     return sorted((row for part in parts for row in db.scalars(part)), key=lambda row: row.id)
 
 
+def existing_rounds(db: Db, ids: set[int]) -> set[int]:
+    return set(db.scalars(select(Round.id).where(Round.id.in_(ids))))
+
+
 def last_rounds(db: Db, kinds: Iterable[str], most: int | None, **ids: int) -> Sequence[Round]:
     """The newest first, of those whose columns have these `ids`."""
     chosen = select(Round).filter_by(**ids).where(Round.kind.in_(list(kinds)))

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 
 from db.database import Db, Record
-from db.models import Round, User
+from db.models import Round, User, now
 from db.study_models import Item, Participant, Study, Task, Visit
 
 
@@ -24,6 +24,17 @@ def finished_tasks(db: Db, study_id: int) -> Sequence[Record]:
 def items(db: Db, study_id: int) -> Sequence[Record]:
     chosen = select(Item.__table__).join_from(Item, Task).join(Visit).join(Participant)
     return db.execute(chosen.where(Participant.study_id == study_id).order_by(Item.id)).all()
+
+
+def open_items(db: Db, participant_token: str, tokens: set[str]) -> dict[str, Item]:
+    """By token, those that are this participant's, unless their study has closed."""
+    own = select(Item).join(Task).join(Visit).join(Participant).filter_by(token=participant_token)
+    chosen = own.join(Study).where(Study.state != "closed", Item.token.in_(tokens))
+    return {item.token: item for item in db.scalars(chosen)}
+
+
+def note_activity(db: Db, participant_token: str) -> None:
+    db.execute(update(Participant).filter_by(token=participant_token).values(active_at=now()))
 
 
 def rounds(db: Db, study_id: int) -> Sequence[Round]:

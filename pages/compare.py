@@ -39,7 +39,7 @@ def stages(user: str, search: Search, uses_profile: bool) -> None:
         st.caption(plain(" ".join(filter(None, notes))))
         if not asked.done():
             waiting.rerun_when_done(asked)
-    grid.show(
+    grid.Grid(
         "stages",
         shown.id,
         [grid.Section(r.images, r.stage.title, shown.summary(r, "\n")) for r in rankings],
@@ -49,7 +49,7 @@ def stages(user: str, search: Search, uses_profile: bool) -> None:
         summary="A mark counts wherever its image appears",
         next_label="Compare again",
         image_actions=[why.WHY],
-    )
+    ).show()
     why.explain_if_asked(search, request)
 
 

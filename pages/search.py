@@ -1,10 +1,12 @@
 """Type a concept, tune its attributes, mark results, and watch P@k rise."""
 
+from concurrent.futures import Future
 from typing import Literal
 
 import streamlit as st
 
 from core import names
+from core.errors import BeholderError
 from core.names import counted
 from core.ranking.mode import Mode
 from core.steering.stage import DEFAULT_STAGE, Stage
@@ -88,12 +90,41 @@ def want(round: Literal["batch", "blind"]) -> None:
     st.session_state.wanted = round
 
 
+def llm_answer(context: Context) -> Future[Answer] | None:
+    return search_bar.llm_answer(context) if context.search.stage.uses_attributes else None
+
+
+def by_now(asked: Future[Answer] | None) -> Answer:
+    """Results never wait for the LLM."""
+    if asked and not asked.done():
+        return Answer(problem="The LLM is still thinking.")
+    return asked.result() if asked else Answer()
+
+
 def answer(context: Context) -> Answer:
-    """What the LLM has said by now. Results never wait for it."""
-    if not context.search.stage.uses_attributes:
-        return Answer()
-    asked = search_bar.llm_answer(context)
-    return asked.result() if asked.done() else Answer(problem="The LLM is still thinking.")
+    return by_now(llm_answer(context))
+
+
+def grid_of(shown: Round) -> grid.Grid:
+    return grid.Grid(
+        "results",
+        shown.id,
+        [grid.Section(shown.pool)],
+        shown.marks,
+        grid.Target(shown.profile_uid, shown.id),
+        shown.collection_id,
+        summary=shown.verdict,
+        next_label="Next batch",
+        image_actions=[] if shown.kind is Kind.BLIND else [why.WHY, MORE_LIKE_THIS],
+    )
+
+
+def grid_after(view: str, search: Search, asked: Future[Answer] | None) -> grid.Grid:
+    """Called outside any run of the page."""
+    context, shown = Context(search), rounds.find(place.round_id(view))
+    if not (shown and search_bar.shows(shown, context)):
+        raise BeholderError("The search has changed.")
+    return grid_of(searching.batch(context, by_now(asked), rounds.with_todays_marks(shown)))
 
 
 def round_to_show(context: Context, shown: Round | None, request: grid.Request | None) -> Round:
@@ -155,6 +186,7 @@ def earlier_rounds(shown: Round) -> None:
 
 @st.fragment
 def results(user: str, search: Search) -> None:
+    place.catch_up(Kind.FIND, grid.moved_to("results"))
     last = place.restore(user, KINDS)
     request = grid.request("results", last and last.id)
     if request and request.image and request.action == MORE_LIKE_THIS:
@@ -169,17 +201,8 @@ def results(user: str, search: Search) -> None:
     ):
         steering_line(context, shown)
         earlier_rounds(shown)
-    grid.show(
-        "results",
-        shown.id,
-        [grid.Section(shown.pool)],
-        shown.marks,
-        grid.Target(shown.profile_uid, shown.id),
-        shown.collection_id,
-        summary=shown.verdict,
-        next_label="Next batch",
-        image_actions=[] if shown.kind is Kind.BLIND else [why.WHY, MORE_LIKE_THIS],
-    )
+    asked = llm_answer(context)
+    grid_of(shown).show(after=lambda view: grid_after(view, search, asked))
     why.explain_if_asked(search, request)
     if not shown.pool:
         st.info(

@@ -44,7 +44,7 @@ def task(token: str) -> None:
     st.progress(screen.progress, f"Session {person.sessions_done + 1} of {study.design.sessions}")
     st.subheader(f"Which of these show {plain(screen.concept)}?", anchor=False)
     left = len(screen.items) - len(screen.marks)
-    grid.show(
+    grid.Grid(
         "task",
         (screen.task_id, screen.number),
         [grid.Section(screen.items)],
@@ -52,7 +52,7 @@ def task(token: str) -> None:
         grid.Target(person.token, origin="study"),
         summary=f"{left} left to mark" if left else "All marked",
         next_label="Next",
-    )
+    ).show()
 
 
 def questions(study: Study, person: Participant) -> None:

@@ -1,8 +1,8 @@
 import io
 import re
-import sys
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -33,7 +33,9 @@ def test_every_link_leads_somewhere():
             assert target.exists(), (page.name, name)
             if anchor:
                 titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-                assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
+                assert anchor in [
+                    re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles
+                ]
 
 
 @pytest.mark.sqlite

@@ -20,7 +20,8 @@ UNTIL_PAINTED = Path(__file__).with_name("until_painted.js").read_text(encoding=
 def command(place: Path, title: str | None, *arguments: object) -> float:
     started = time.perf_counter()
     line = [sys.executable, "-m", "beholder", *map(str, arguments)]
-    subprocess.run(line, check=True, stdout=subprocess.DEVNULL, cwd=place)
+    if (done := subprocess.run(line, capture_output=True, text=True, cwd=place)).returncode:
+        raise RuntimeError(done.stderr)
     seconds = time.perf_counter() - started
     if title:
         show(f"{title} (s)", [seconds], ".1f")

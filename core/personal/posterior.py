@@ -1,7 +1,7 @@
 """Bayesian logistic regression: P(relevant) = σ(offset + features · u), with u ~ N(0, I)."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from core.vectors import Floats
 
 
 def sigmoid(log_odds: Floats) -> Floats:
-    return np.exp(-np.logaddexp(0, -log_odds))
+    return 1 / (1 + np.exp(-np.maximum(log_odds, -80)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +39,12 @@ class Posterior:
         misfit = np.logaddexp(0, self.log_odds) - self.targets * self.log_odds
         return float(misfit.sum() + self.mode @ self.mode / 2)
 
-    def solve(self, vectors: Floats, once: bool = False) -> Floats:
-        """H⁻¹ · vectors, exactly. Unless it is needed only `once`, the inverse is kept."""
-        weighted, system = self._system
-        divide = partial(np.linalg.solve, system) if once else partial(np.matmul, self._inverse)
-        if len(system) == len(self.mode):
-            return divide(vectors)
-        return vectors - weighted.T @ divide(weighted @ vectors)
+    def solve(self, vectors: Floats) -> Floats:
+        """H⁻¹ · vectors, exactly."""
+        weighted, inverse = self._inverse
+        if len(inverse) == len(self.mode):
+            return inverse @ vectors
+        return vectors - weighted.T @ (inverse @ (weighted @ vectors))
 
     @cached_property
     def variances(self) -> Floats:
@@ -53,30 +52,44 @@ class Posterior:
         return (self.features * self.solve(self.features.T).T).sum(axis=1)
 
     @cached_property
-    def _inverse(self) -> Floats:
-        return np.linalg.inv(self._system[1])
-
-    @cached_property
-    def _system(self) -> tuple[Floats, Floats]:
-        """H or, with fewer marks than features, the smaller matrix of Woodbury's identity."""
+    def _inverse(self) -> tuple[Floats, Floats]:
+        """Of H or, with fewer marks than features, of the smaller matrix of Woodbury's identity."""
         weighted = self.features * np.sqrt(self.curvatures)[:, None]
         is_wide = len(weighted) < len(self.mode)
         gram = weighted @ weighted.T if is_wide else weighted.T @ weighted
-        return weighted, gram + np.eye(len(gram))
+        return weighted, np.linalg.inv(gram + np.eye(len(gram)))
 
 
 def fit(
     features: Floats, offsets: Floats, targets: Floats, start: Floats | None = None
 ) -> Posterior:
-    """Newton's method. A full step can overshoot, so it is halved until the loss falls."""
+    """Newton's method. A full step can overshoot, so it is halved until the loss falls.
+
+    As H ⪰ I, the mode is no farther away than the gradient is long.
+    """
     mode = np.zeros(features.shape[1]) if start is None else start
-    now = Posterior(features, offsets, targets, mode)
+    now, coarse = Posterior(features, offsets, targets, mode), features.astype(np.float32)
     for _ in range(100):
         downhill = features.T @ (targets - now.probabilities) - now.mode
-        step = now.solve(downhill, once=True)
-        if step @ downhill < 1e-9:
+        if downhill @ downhill < 1e-10:
             break
+        step = _rough_solve(coarse, now.curvatures.astype(np.float32), downhill.astype(np.float32))
         while (moved := Posterior(features, offsets, targets, now.mode + step)).loss > now.loss:
             step = step / 2
         now = moved
     return now
+
+
+def _rough_solve(features: Floats, curvatures: Floats, vector: Floats) -> Floats:
+    """H⁻¹ · vector to within 3%, by conjugate gradients: enough for a step, and far cheaper."""
+    solved, residual, direction = np.zeros_like(vector), vector, vector
+    enough = 1e-3 * (size := vector @ vector)
+    for _ in range(len(vector)):
+        bent = direction + (curvatures * (features @ direction)) @ features
+        length = size / (direction @ bent)
+        solved, residual = solved + length * direction, residual - length * bent
+        size, before = residual @ residual, size
+        if size < enough:
+            break
+        direction = residual + size / before * direction
+    return solved

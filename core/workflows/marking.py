@@ -1,5 +1,6 @@
 """Adding marks to the log."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from core.workflows import collections, profiles, sessions
 from core.workflows.home import writing
 from db import marks, models
 from db import profiles as profile_queries
+from db import sessions as session_queries
 from db.database import Db
 
 Origin: TypeAlias = Literal["page", "audit", "review", "study"]
@@ -45,25 +47,29 @@ def record(events: Sequence[MarkEvent], only_for: str | None = None) -> list[str
     """Commits each event once. Gives the ids of those for no profile, or not that user's."""
     refused = []
     with writing() as db:
-        for event in events:
-            profile = profile_queries.by_uid(db, event.profile)
+        for uid, own in itertools.groupby(events, lambda event: event.profile):
+            profile = profile_queries.by_uid(db, uid)
             if profile and only_for in (None, profile.user.name):
-                append(db, profile, event)
+                append(db, profile, list(own))
             else:
-                refused.append(event.id)
+                refused += [event.id for event in own]
     return refused
 
 
-def append(db: Db, profile: models.Profile, event: MarkEvent) -> bool:
-    """False if the log already has the event."""
-    if marks.is_stored(db, event.id):
-        return False
-    shown = db.get(models.Round, event.round) if event.round else None
-    row = event.model_dump(include={"image", "judgment", "milliseconds", "origin"})
-    session = sessions.current_row(db, profile.user)
-    links = {"profile_id": profile.id, "session_id": session.id, "round_id": shown and shown.id}
-    marks.append(db, [row | links | {"event": event.id}])
-    return True
+def append(db: Db, profile: models.Profile, events: Sequence[MarkEvent]) -> list[MarkEvent]:
+    """Gives those that the log did not have yet."""
+    stored = marks.ids_by_event(db, (event.id for event in events))
+    new = list({event.id: event for event in events if event.id not in stored}.values())
+    if new:
+        rounds = session_queries.existing_rounds(db, {e.round for e in new if e.round})
+        links = {"profile_id": profile.id, "session_id": sessions.current_row(db, profile.user).id}
+        rows = [
+            event.model_dump(include={"image", "judgment", "milliseconds", "origin"})
+            | {"event": event.id, "round_id": event.round if event.round in rounds else None}
+            for event in new
+        ]
+        marks.append(db, [row | links for row in rows])
+    return new
 
 
 def import_table(collection: str, concept: str, table: Path, user: str) -> Imported:

@@ -20,7 +20,7 @@ from core.vectors import Floats, unit
 from core.workflows import autoencoders, embeddings
 from core.workflows.search import Context
 
-KEPT = 4
+KEPT = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,32 +35,35 @@ class Fitted:
         return self.ranker.model
 
 
-_recent: WeakKeyDictionary[Index, OrderedDict[object, Fitted]] = WeakKeyDictionary()
+_recent: WeakKeyDictionary[Index, OrderedDict[tuple[object, object], Fitted]] = WeakKeyDictionary()
 _lock = threading.Lock()
 
 
 def fitted(
     context: Context, stage: Stage, attributes: tuple[Attribute, ...], uses_profile: bool = True
 ) -> Fitted:
-    """The last few are kept, so that explaining a result does not fit its model again."""
+    """The last few are kept, so that a click fits only what it has changed."""
     own = context.profile.fitted if context.profile and uses_profile else {}
     others = [each.fitted for each in context.group if uses_profile and stage is Stage.PERSONAL]
-    models, asked = context.models_for(stage), (context.search.query, context.example, attributes)
-    index = context.index
-    key = (models, stage, asked, *(tuple(each.items()) for each in (own, *others)))
+    index, models = context.index, context.models_for(stage)
+    asked = (models, stage, context.search.query, context.example, attributes)
+    start, marks = (asked, *(tuple(each.items()) for each in others)), tuple(own.items())
     with _lock:
         recent = _recent.setdefault(index, OrderedDict())
-        found = recent.pop(key, None)
+        found = recent.pop((start, marks), None)
+        similar = next((each for (its, _), each in recent.items() if its == start), None)
     if found is None:
         images, marked = context.marked(own, models)
-        evidence = [
-            _evidence(context, stage, *each, attributes)
-            for each in zip(models, marked, strict=True)
-        ]
-        group = [Examples.of(context.marked(marks, models)[1]) for marks in others]
-        found = Fitted(Ranker(stage, evidence, group), images, attributes)
+        if similar:
+            ranker = similar.ranker.given(marked)
+        else:
+            pairs = zip(models, marked, strict=True)
+            evidence = [_evidence(context, stage, *each, attributes) for each in pairs]
+            group = [Examples.of(context.marked(each, models)[1]) for each in others]
+            ranker = Ranker(stage, evidence, group)
+        found = Fitted(ranker, images, attributes)
     with _lock:
-        recent[key] = found
+        recent[start, marks] = found
         if len(recent) > KEPT:
             recent.popitem(last=False)
     return found

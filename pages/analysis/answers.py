@@ -63,7 +63,7 @@ def questions_tab(view: View) -> None:
         found = analyzer.discovery
     _show(found.answer)
     if sections := [results_section(analyzer, rows, words) for words, rows in found.errors.items()]:
-        grid.show("discovered", run.id, sections, collection_id=analyzer.collection.id)
+        grid.Grid("discovered", run.id, sections, collection_id=analyzer.collection.id).show()
 
 
 def _ask(question: str) -> None:

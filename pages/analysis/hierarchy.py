@@ -46,7 +46,9 @@ def hierarchy_tab(view: View) -> None:
     page = st.pagination(pages, key=f"page {state}") if pages > 1 else 1
     section = results_section(view.analyzer, rows[(page - 1) * PAGE :][:PAGE].tolist())
     summary = f"The selection's {'errors' if errors_only else 'images, errors first'}"
-    grid.show("chosen", (state, page), [section], None, None, view.analyzer.collection.id, summary)
+    grid.Grid(
+        "chosen", (state, page), [section], None, None, view.analyzer.collection.id, summary
+    ).show()
 
 
 def results_section(analyzer: Analyzer, rows: Sequence[int], title: str = "") -> grid.Section:

@@ -14,7 +14,7 @@ from core.workflows import marking, pictures
 from core.workflows.home import home
 from core.workflows.marking import MarkEvent
 from core.workflows.studies import taking_part
-from pages.server import access, downloads
+from pages.server import access, offers
 
 MOST_BYTES = 1_000_000
 EVENTS: TypeAdapter[list[MarkEvent]] = TypeAdapter(
@@ -46,7 +46,7 @@ async def _marks(request: Request) -> Response:
         return await run_in_threadpool(_record, EVENTS.validate_json(await request.body()), request)
     except ValidationError:
         return JSONResponse({"error": "These are not marks."}, 422)
-    except BeholderError as error:
+    except (BeholderError, OSError) as error:
         return JSONResponse({"error": str(error)}, 503)
 
 
@@ -60,21 +60,32 @@ def _record(events: list[MarkEvent], request: Request) -> Response:
         refused += marking.record(others, only_for=visitor.labeller)
     if own := [event for event in events if event.origin == "study"]:
         refused += taking_part.record(own)
-    return JSONResponse({"refused": refused})
+    return _shortcut(request) if request.path_params else JSONResponse({"refused": refused})
 
 
 def _download(request: Request) -> Response:
-    offer = downloads.offered(request.path_params["token"], access.visitor(request.cookies))
+    offer = offers.downloads.find(request.path_params["token"], access.visitor(request.cookies))
     if offer is None:
         return PlainTextResponse("This download is not on offer. Reload its page.", 404)
+    name, content = offer
     headers = {
-        "Content-Disposition": f'attachment; filename="{offer.name}"',
+        "Content-Disposition": f'attachment; filename="{name}"',
         "Cache-Control": "no-store",
     }
     try:
-        return Response(offer.content(), media_type="application/octet-stream", headers=headers)
+        return Response(content(), media_type="application/octet-stream", headers=headers)
     except (BeholderError, OSError) as error:
         return PlainTextResponse(str(error), 409)
+
+
+def _shortcut(request: Request) -> Response:
+    """The grid's next view, once its marks are in. On a failure, it asks its page instead."""
+    follow = offers.shortcuts.find(request.path_params["token"], access.visitor(request.cookies))
+    if follow is None:
+        return Response(status_code=404)
+    # Stated, or the middleware would spend longer compressing JPEGs than sending them.
+    plain = {"Content-Encoding": "identity"}
+    return JSONResponse(follow(request.path_params["view"]), headers=plain)
 
 
 def _enter(request: Request) -> Response:
@@ -99,6 +110,7 @@ ROUTES = [
     Route("/beholder/images/{name}", _picture),
     Route("/beholder/marks", _marks, methods=["POST"]),
     Route("/beholder/downloads/{token}", _download),
+    Route("/beholder/shortcuts/{token}/{view}", _marks, methods=["POST"]),
     Route("/beholder/enter/{token}", _enter),
     Route("/beholder/leave", _leave),
 ]

@@ -68,13 +68,13 @@ def agreement_tab(study: Study) -> None:
         }
         sections.append(grid.Section(list(votes), concept, labels=votes))
     if sections:
-        grid.show(
+        grid.Grid(
             "disputed",
             study.id,
             sections,
             collection_id=study.collection_id,
             summary="The most disputed images",
-        )
+        ).show()
     with st.expander("Consensus labels"):
         _table(consensus.drop(columns="image"))
 

@@ -84,7 +84,7 @@ def _contents(collection: Collection, job: jobs.Job | None) -> None:
             width=320,
         )
     section = grid.Section(collections.some_images(collection, tag, SHOWN))
-    grid.show(f"contents {collection.id}", tag, [section], collection_id=collection.id)
+    grid.Grid(f"contents {collection.id}", tag, [section], collection_id=collection.id).show()
     if skipped := job.outcome.skipped if job and job.outcome else collections.skipped(collection):
         st.caption(f"Skipped: {counted(len(skipped), 'file')}")
         st.dataframe([vars(each) for each in skipped], hide_index=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from core.workflows.home import home
-from pages.server import access, downloads
+from pages.server import access, offers
 from pages.server.access import Visitor
 
 
@@ -36,6 +36,13 @@ def go(path: str) -> None:
 def download(label: str, name: str, content: Callable[[], bytes]) -> None:
     """For this visitor alone. `name` is the program's, never a user's."""
     tokens = st.session_state.setdefault("downloads", {})
-    tokens[name] = downloads.offer(downloads.Offer(admit(), name, content), tokens.get(name))
+    tokens[name] = offers.downloads.make(admit(), (name, content), tokens.get(name))
     link = f'<a class="beholder-download" href="beholder/downloads/{tokens[name]}" download>'
     st.html(f"{link}{html.escape(label)}</a>", width="content")
+
+
+def shortcut(key: str, answer: Callable[[str], object]) -> str:
+    """An address at which this visitor's browser can call `answer`."""
+    tokens = st.session_state.setdefault("shortcuts", {})
+    tokens[key] = offers.shortcuts.make(admit(), answer, tokens.get(key))
+    return f"beholder/shortcuts/{tokens[key]}"

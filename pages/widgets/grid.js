@@ -2,6 +2,7 @@
 
 const REFRESH_MS = 120;
 const RESEND_MS = 1500;
+const TELL_MS = 40;
 
 // The page's grids, the one that gets the keys first.
 const grids = (window.beholderGrids ??= []);
@@ -47,8 +48,14 @@ class Grid {
   }
 
   update({ data, setStateValue }) {
+    Object.assign(this, { setStateValue, shortcut: data.shortcut });
+    // Until the page has heard where a shortcut led, what it sends is out of date.
+    if (!this.at || this.at === data.at) this.show(data);
+  }
+
+  show(data) {
     const isNewView = data.view !== this.data?.view;
-    Object.assign(this, { data, setStateValue });
+    this.data = data;
     if (isNewView || this.asking?.id === data.handled) this.asking = null;
     if (isNewView) {
       Object.assign(this, { cursor: 0, made: new Map(), undoable: [], since: performance.now() });
@@ -61,7 +68,7 @@ class Grid {
   }
 
   build(isNewView) {
-    const { sections, pictures, target, nextLabel, imageActions } = this.data;
+    const { sections, pictures, thumbnails, target, nextLabel, imageActions } = this.data;
     const hadFocus = this.root.matches(":focus-within");
     const { choices } = this;
     this.tiles = [];
@@ -71,7 +78,7 @@ class Grid {
       const mark = target && here((judgment) => this.toggle(judgment));
       const actions = imageActions.map((name) => [name, here(() => this.ask(name, image))]);
       const enlarge = here(() => this.enlarge());
-      this.tiles.push(tileElement(pictures[image], { choices, mark, enlarge, actions }));
+      this.tiles.push(tileElement(pictures[image], thumbnails[image], { choices, mark, enlarge, actions }));
       return this.tiles[at];
     };
     const section = ({ title, images }) =>
@@ -237,17 +244,42 @@ class Grid {
   ask(action, image = null) {
     if (this.asking) return;
     this.asking = { id: randomId(), view: this.data.view, action, image };
+    this.resend();
     this.tiles[this.cursor]?.focus({ preventScroll: true });
     this.paint();
-    this.resend();
   }
 
   resend() {
     clearTimeout(this.resendTimer);
-    if (!this.asking || outbox.waiting.length) return; // Its answer must rest on every mark.
+    if (!this.asking) return;
     clearTimeout(this.refreshTimer);
+    if (this.asking.action === "next" && this.shortcut && !this.asking.failed) return this.skip();
+    if (outbox.waiting.length) return; // Its answer must rest on every mark.
+    this.tell();
     this.setStateValue("request", { ...this.asking, attempt: randomId() });
     this.resendTimer = setTimeout(() => this.resend(), RESEND_MS);
+  }
+
+  // Marks that are still on their way go along, so that this need not wait for them.
+  async skip() {
+    const { asking } = this;
+    if (asking.sent) return;
+    asking.sent = true;
+    const data = await post(`${this.shortcut}/${asking.view}`, outbox.waiting)
+      .then((response) => (response.ok ? response.json() : null))
+      .catch(() => null);
+    if (this.asking !== asking) return;
+    asking.failed = !data;
+    if (!data) return this.resend();
+    this.at = data.view;
+    this.show(data);
+    // The page is told once the images are on screen, as its run would hold them up.
+    await Promise.allSettled([...this.body.querySelectorAll("img")].map((img) => img.decode()));
+    setTimeout(() => this.tell(), TELL_MS);
+  }
+
+  tell() {
+    if (this.at !== this.told) this.setStateValue("at", (this.told = this.at));
   }
 
   onSent = (events, refused) => {

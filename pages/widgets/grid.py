@@ -1,7 +1,8 @@
 """The one grid of images, for looking and for marking."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from base64 import b64encode
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,11 @@ import streamlit as st
 from core.judgment import Judgment
 from core.workflows import pictures
 from core.workflows.marking import Origin
+from pages.widgets import entry
 
 HERE = Path(__file__).parent
 SCRIPTS = ("outbox.js", "tiles.js", "grid.js")
+INLINE = 48
 
 
 @dataclass(frozen=True)
@@ -41,44 +44,69 @@ class Request:
     image: str | None
 
 
-def show(
-    key: str,
-    view: object,
-    sections: Sequence[Section],
-    marks: Mapping[str, Judgment] | None = None,
-    target: Target | None = None,
-    collection_id: int | None = None,
-    summary: str = "",
-    next_label: str | None = None,
-    image_actions: Sequence[str] = (),
-    across: int = 10,
-    reveal: bool = False,
-) -> None:
-    """Draws the grid, read-only without a `target`. While `view` is the same, so is its cursor.
+@dataclass(frozen=True)
+class Grid:
+    """Marks go straight to the server; once they are committed, the grid reruns its fragment."""
 
-    A section with a title is a row of `across` images. With `reveal`, a new view is scrolled to.
-    Marks go straight to the server; once they are committed, the grid reruns its fragment.
-    """
-    images = list(dict.fromkeys(image for section in sections for image in section.images))
-    if target and target.origin == "study":  # A participant gets no file name, tag or caption.
-        described = [pictures.Picture(item, f"Image {n}") for n, item in enumerate(images, 1)]
-    else:
-        described = pictures.described(images, collection_id)
-    data = {
-        "view": str(view),
-        "sections": [vars(section) for section in sections],
-        "pictures": {each.image: vars(each) for each in described},
-        "marks": {image: marks[image] for image in images if marks and image in marks},
-        "target": target and vars(target),
-        "summary": summary,
-        "nextLabel": next_label,
-        "imageActions": list(image_actions),
-        "across": across,
-        "reveal": reveal,
-        "handled": st.session_state.get(f"{key} handled"),
-    }
-    component = st.components.v2.component("beholder_grid", **_sources())
-    component(key=key, data=data, on_request_change=_nothing, on_saved_change=_nothing)
+    key: str
+    view: object
+    """While it is the same, so is the cursor."""
+    sections: Sequence[Section]
+    marks: Mapping[str, Judgment] | None = None
+    target: Target | None = None
+    """Without one, the grid is read-only."""
+    collection_id: int | None = None
+    summary: str = ""
+    next_label: str | None = None
+    image_actions: Sequence[str] = ()
+    across: int = 10
+    """The images in a row of a section that has a title."""
+    reveal: bool = False
+    """A new view is scrolled to."""
+
+    def show(self, after: Callable[[str], "Grid"] | None = None) -> None:
+        """`after` gives the grid that follows a view, in less time than a Streamlit run takes.
+
+        The browser then asks it for "next", and the page learns of the new view from `moved_to`.
+        """
+        state, key = st.session_state, self.key
+        is_new = state.get(f"{key} view") != str(self.view)
+        state[f"{key} view"], at = str(self.view), moved_to(key)
+        data = self._data(inline=is_new and at != str(self.view))
+        data |= {"handled": state.get(f"{key} handled"), "at": at, "shortcut": None}
+        if after:
+            data["shortcut"] = entry.shortcut(key, lambda view: after(view)._data(inline=True))
+        component = st.components.v2.component("beholder_grid", **_sources())
+        names = {f"on_{name}_change": _nothing for name in ("request", "saved", "at")}
+        component(key=key, data=data, **names)  # type: ignore[arg-type]
+
+    def _data(self, inline: bool) -> dict[str, Any]:
+        """With `inline`, thumbnails come along, which saves the browser a request for each."""
+        images = list(dict.fromkeys(image for section in self.sections for image in section.images))
+        marks, target = self.marks or {}, self.target
+        if target and target.origin == "study":  # A participant gets no file name, tag or caption.
+            described = [pictures.Picture(item, f"Image {n}") for n, item in enumerate(images, 1)]
+        else:
+            described = pictures.described(images, self.collection_id)
+        cached = ((image, pictures.cached_thumbnail(image)) for image in images[: INLINE * inline])
+        return {
+            "view": str(self.view),
+            "sections": [vars(section) for section in self.sections],
+            "pictures": {each.image: vars(each) for each in described},
+            "thumbnails": {image: b64encode(jpeg).decode() for image, jpeg in cached if jpeg},
+            "marks": {image: marks[image] for image in images if image in marks},
+            "target": target and vars(target),
+            "summary": self.summary,
+            "nextLabel": self.next_label,
+            "imageActions": list(self.image_actions),
+            "across": self.across,
+            "reveal": self.reveal,
+        }
+
+
+def moved_to(key: str) -> str | None:
+    """The last view that the browser went to by itself."""
+    return st.session_state.get(key, {}).get("at")
 
 
 def picture(image: str) -> None:

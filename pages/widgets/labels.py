@@ -85,7 +85,7 @@ def _audit_grid(listed: Profile, sample: Round) -> None:
         if done == len(sample.pool):
             st.rerun()
         st.toast(f"Mark the other {len(sample.pool) - done} first.")
-    grid.show(
+    grid.Grid(
         "audit",
         sample.id,
         [grid.Section(sample.pool)],
@@ -94,7 +94,7 @@ def _audit_grid(listed: Profile, sample: Round) -> None:
         sample.collection_id,
         summary=f"Audit: {done} of {len(sample.pool)} marked",
         next_label="See the estimates",
-    )
+    ).show()
 
 
 @st.fragment
@@ -103,7 +103,7 @@ def _borderline_grid(
 ) -> None:
     if grid.request("borderline", view):
         st.rerun()
-    grid.show(
+    grid.Grid(
         "borderline",
         view,
         sections,
@@ -112,7 +112,7 @@ def _borderline_grid(
         collection_id,
         summary="The closest calls",
         next_label="Learn from these marks",
-    )
+    ).show()
 
 
 def _export(labelling: Labelling) -> None:

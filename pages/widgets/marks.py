@@ -34,11 +34,11 @@ def _grid(listed: Profile, images: list[str], view: object) -> None:
     """Reruns alone, so an image stays in place when its mark is changed."""
     profile = profiles.require(listed.user, listed.name)
     summary = " · ".join(f"{profile.counts[each]:,} {each}" for each in Judgment)
-    grid.show(
+    grid.Grid(
         "marks",
         view,
         [grid.Section(images)],
         profile.marks,
         grid.Target(profile.uid),
         summary=summary,
-    )
+    ).show()

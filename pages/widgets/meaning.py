@@ -41,13 +41,13 @@ def in_words(context: Context) -> None:
         side = "towards" if each.correlation > 0 else "away from"
         note = f"{side}, r = {each.correlation:+.2f}\nlatent {each.number}"
         sections.append(grid.Section(each.images, each.name, note))
-    grid.show(
+    grid.Grid(
         "features",
         profile.id,
         sections,
         collection_id=context.collection.id,
         summary="Features that go with your marks, and the images that have most of each",
-    )
+    ).show()
     st.caption(plain(f"Each is named by its nearest phrase, which may not fit. SAE: {sae}."))
 
 
@@ -84,4 +84,4 @@ def over_time(context: Context) -> None:
         )
         for title, side in (("Rose most", move.rose), ("Fell most", move.fell))
     ]
-    grid.show("moved", step.after, sections, collection_id=context.collection.id)
+    grid.Grid("moved", step.after, sections, collection_id=context.collection.id).show()

@@ -7,6 +7,14 @@ const RETRY_MS = 1000;
 const randomId = () =>
   Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(36)).join("-");
 
+const post = (address, events) =>
+  fetch(address, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(events),
+    signal: AbortSignal.timeout(15000),
+  });
+
 class Outbox {
   problem = "";
   listeners = new Set();
@@ -46,12 +54,7 @@ class Outbox {
   // The ids that the server will never take, or null if the events must be sent again.
   async #post(events) {
     try {
-      const response = await fetch("beholder/marks", {
-        method: "POST",
-        headers: { "Content-Type": "application/json" },
-        body: JSON.stringify(events),
-        signal: AbortSignal.timeout(15000),
-      });
+      const response = await post("beholder/marks", events);
       const answer = await response.json();
       this.problem = answer.error ?? "";
       return response.status === 422 ? events.map((event) => event.id) : (answer.refused ?? null);

@@ -95,7 +95,7 @@ def restore(user: str, kinds: Sequence[Kind]) -> Round | None:
         found = found and rounds.with_todays_marks(found)
     else:
         asked, session = st.query_params.get("round", ""), sessions.current(user)
-        found = rounds.find(int(asked)) if asked.isdecimal() and len(asked) < 10 else None
+        found = rounds.find(round_id(asked))
         if session and not found:
             latest = rounds.latest(kinds, 1, session_id=session.id)
             # A long list was asked for on the command line.
@@ -109,6 +109,16 @@ def restore(user: str, kinds: Sequence[Kind]) -> Round | None:
 def keep(page: Kind, shown: Round | None) -> None:
     state[_slot(page)] = shown and shown.id
     publish("round", str(shown.id) if shown else None)
+
+
+def catch_up(page: Kind, view: str | None) -> None:
+    """With a round that the browser has gone on to by itself."""
+    if view and state.get(_slot(page)):
+        state[_slot(page)] = max(state[_slot(page)], round_id(view))
+
+
+def round_id(sent: str) -> int:
+    return int(sent) if sent.isdecimal() and len(sent) < 10 else 0
 
 
 def go_to(concept: str, query: str, collection: str | None = None) -> None:

@@ -31,7 +31,7 @@ def _grid(listed: Profile, queue: dict[str, float], point: int, collection_id: i
         if image in now.confirmed
     }
     labels = {image: f"{doubt:.0%} doubt" for image, doubt in queue.items()} | settled
-    grid.show(
+    grid.Grid(
         "review",
         view,
         [grid.Section(list(queue), labels=labels)],
@@ -40,4 +40,4 @@ def _grid(listed: Profile, queue: dict[str, float], point: int, collection_id: i
         collection_id,
         summary=f"{len(settled)} of {len(queue)} reviewed",
         next_label="Look again",
-    )
+    ).show()

@@ -86,7 +86,7 @@ def _replay(shown: Sequence[Round]) -> None:
         grid.Section(ranking.images[:MOST_SHOWN], ranking.condition, one.summary(ranking, "\n"))
         for ranking in one.rankings
     ]
-    grid.show("replay", one.id, sections, one.marks, collection_id=one.collection_id)
+    grid.Grid("replay", one.id, sections, one.marks, collection_id=one.collection_id).show()
     with st.expander("How these were ranked"):
         st.caption(f"From the marks up to number {one.log_point} in the log.")
         if one.kind is not Kind.AUDIT and st.button("Make them again"):

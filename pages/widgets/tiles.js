@@ -37,9 +37,9 @@ function choiceButtons(choices, choose) {
   );
 }
 
-function tileElement(picture, { choices, mark, enlarge, actions }) {
+function tileElement(picture, jpeg, { choices, mark, enlarge, actions }) {
   const photo = element("img", {
-    src: `beholder/thumbnails/${picture.image}`,
+    src: jpeg ? `data:image/jpeg;base64,${jpeg}` : `beholder/thumbnails/${picture.image}`,
     alt: picture.captions[0] ?? picture.file,
     draggable: false,
     onclick: () => (mark && choices.relevant ? mark("relevant") : enlarge()),

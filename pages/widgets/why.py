@@ -50,7 +50,7 @@ def _dialog(search: Search, asked: dict[str, Any]) -> None:
     }
     if request := grid.request("influences", image):
         asked["left_out"] = request.image
-    grid.show(
+    grid.Grid(
         "influences",
         image,
         [
@@ -63,7 +63,7 @@ def _dialog(search: Search, asked: dict[str, Any]) -> None:
         summary="Your marks that move it most. You can change them here.",
         image_actions=[PREVIEW],
         across=MARKS + 1,
-    )
+    ).show()
     if left_out := asked.get("left_out"):
         _preview(context, image, left_out)
 
@@ -105,7 +105,7 @@ def _preview(context: Context, image: str, left_out: str) -> None:
         each: f"{'▲' if by > 0 else '▼'} {abs(by)}" if by else "="
         for each, by in preview.moves.items()
     }
-    grid.show(
+    grid.Grid(
         "preview",
         left_out,
         [
@@ -120,4 +120,4 @@ def _preview(context: Context, image: str, left_out: str) -> None:
         summary=f"Without that mark, this image's probability would be {preview.probability:.0%}.",
         across=MARKS + 1,
         reveal=True,
-    )
+    ).show()

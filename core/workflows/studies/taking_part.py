@@ -1,5 +1,6 @@
 """A participant's way through a session: instructions, screens of images, questions."""
 
+import itertools
 import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -17,9 +18,10 @@ from core.workflows.marking import MarkEvent
 from core.workflows.ranking import Recipe, follow
 from core.workflows.rounds import Kind
 from core.workflows.search import Context, Search
-from core.workflows.studies.lifecycle import State, Study
+from core.workflows.studies.lifecycle import Study
 from core.workflows.studies.participants import Participant, Standing
 from db import lookup, models
+from db import studies as queries
 from db import study_models as tables
 from db.database import Db
 
@@ -81,15 +83,15 @@ def record(events: Sequence[MarkEvent]) -> list[str]:
     """Marks on items, sent with a participant's token. Gives the ids of those that cannot count."""
     refused = []
     with writing() as db:
-        for event in events:
-            person = lookup.one(db, tables.Participant, token=event.profile)
-            item = lookup.one(db, tables.Item, token=event.image)
-            is_own = person and item and item.task.visit_id in (visit.id for visit in person.visits)
-            if not (person and item and is_own) or person.study.state == State.CLOSED:
-                refused.append(event.id)
-            elif item.screen == item.task.screens_done:  # One that is finished stays as it was.
-                _mark(db, item, event)
-                person.active_at = models.now()
+        for token, own in itertools.groupby(events, lambda event: event.profile):
+            sent = list(own)
+            items = queries.open_items(db, token, {event.image for event in sent})
+            refused += [event.id for event in sent if event.image not in items]
+            pairs = [(items[event.image], event) for event in sent if event.image in items]
+            # A screen that is finished stays as it was.
+            if current := [(i, event) for i, event in pairs if i.screen == i.task.screens_done]:
+                _mark(db, current)
+                queries.note_activity(db, token)
     return refused
 
 
@@ -159,11 +161,16 @@ def _new_task(study: Study, person: Participant, visit: tables.Visit, position: 
     return task
 
 
-def _mark(db: Db, item: tables.Item, event: MarkEvent) -> None:
-    if item.purpose == Purpose.POOL:
-        shown = db.get_one(models.Round, item.task.round_id)
-        own = event.model_copy(update={"image": item.image, "round": shown.id, "origin": "study"})
-        if not marking.append(db, shown.profile, own):
-            return
-    item.judgment = event.judgment
-    item.milliseconds = item.milliseconds or event.milliseconds
+def _mark(db: Db, pairs: Sequence[tuple[tables.Item, MarkEvent]]) -> None:
+    """All are on one screen. Only the pool's marks go into the log."""
+    shown = db.get_one(models.Round, pairs[0][0].task.round_id)
+    logged = [
+        event.model_copy(update={"image": item.image, "round": shown.id, "origin": "study"})
+        for item, event in pairs
+        if item.purpose == Purpose.POOL
+    ]
+    new = {event.id for event in marking.append(db, shown.profile, logged)}
+    for item, event in pairs:
+        if event.id in new or item.purpose != Purpose.POOL:
+            item.judgment = event.judgment
+            item.milliseconds = item.milliseconds or event.milliseconds
