@@ -1,7 +1,6 @@
 """The app: its pages, and what runs beside them."""
 
 import sys
-import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -10,9 +9,9 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from core.errors import BeholderError
-from core.workflows import collections, embeddings, jobs
+from core.workflows import collections, jobs
 from core.workflows.studies import lifecycle
-from pages.server import access
+from pages.server import access, warming
 from pages.server.hosts import OwnHostsOnly
 from pages.server.routes import ROUTES
 from pages.server.uploads import UploadsNeedAPass
@@ -38,6 +37,7 @@ def navigate() -> None:
     st.set_page_config(page_title="Beholder", page_icon=WIDGETS / "eye.svg", layout="wide")
     st.logo(WIDGETS / "logo.svg", size="large")
     st.html(WIDGETS / "app.css")
+    warming.start()
     visitor = entry.visitor()
     if "take_part" in st.query_params or visitor is None:
         only = "take_part" if "take_part" in st.query_params else "sign_in"
@@ -65,7 +65,6 @@ def navigate() -> None:
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     lifecycle.end_previews()
     jobs.resume()
-    threading.Thread(target=embeddings.warm_up, daemon=True).start()
     yield
 
 

@@ -21,12 +21,12 @@ USERS, ROUNDS, SHOWN, SESSIONS_A_PROFILE = 10, 4, 25, 10
 PAGES = {
     "Sessions": "As it was shown",
     "Concepts": "Label everything",
-    "Compare": "What are you looking for?",
-    "Studies": "New study",
+    "Compare": "Save session",
+    "Studies": "Launch",
     "Analyzer": "",
     "Simulate": "How many marks",
     "Collections": "Add images",
-    "Search": "What are you looking for?",
+    "Search": "Save session",
 }
 TABS = {
     "Sessions": ["Across sessions"],

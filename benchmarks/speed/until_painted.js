@@ -6,7 +6,7 @@
     const listening = new AbortController();
     const watch = ({ timeStamp }) => {
       listening.abort();
-      const fresh = images().filter((image) => old.get(image) !== image.src);
+      const fresh = images().filter((image) => !old.has(image) || old.get(image) !== image.src);
       const isDone = fresh.length >= wanted && fresh.every((i) => i.complete && i.naturalWidth);
       // A task that is queued in a frame runs once that frame has been painted.
       if (isDone) setTimeout(() => resolve(performance.now() - timeStamp));

@@ -15,6 +15,6 @@
     };
     const running = new MutationObserver(() => began && (running.disconnect(), check()));
     running.observe(app, { attributeFilter: ["data-test-script-state"] });
-    setTimeout(() => reject(new Error(`The page never showed ${text}`)), 120000);
+    setTimeout(() => reject(new Error(`The page never showed ${text}`)), 60000);
   });
 };

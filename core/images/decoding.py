@@ -53,7 +53,7 @@ def jpeg(picture: Image.Image, side: int) -> bytes:
     small = picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
     small.info.clear()
     encoded = io.BytesIO()
-    small.save(encoded, "JPEG", quality=85)
+    small.save(encoded, "JPEG", quality=80)
     return encoded.getvalue()
 
 

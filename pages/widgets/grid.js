@@ -123,7 +123,7 @@ class Grid {
     this.tiles.forEach((tile, at) => {
       const { image } = tile.dataset;
       paintTile(tile, pictures[image].file, this.markOf(image), waiting.has(image));
-      tile.querySelector(".label").textContent = labels[at];
+      setText(tile.querySelector(".label"), labels[at]);
       tile.classList.toggle("cursor", at === this.cursor && Boolean(target));
       tile.tabIndex = at === this.cursor ? 0 : -1;
     });
@@ -135,7 +135,7 @@ class Grid {
     const progress = own.length ? `${own.length} not saved yet.` : this.made.size ? "All saved" : "";
     this.status.textContent = this.refusal || `${progress} ${problem}`.trim();
     this.status.classList.toggle("problem", Boolean(problem));
-    this.summary.textContent = summary;
+    setText(this.summary, summary);
     this.toolbar.hidden = !summary && !this.buttons.children.length;
     this.undoButton.disabled = !this.undoable.length;
     this.restButton.disabled = !this.unmarked.length;

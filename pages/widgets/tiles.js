@@ -15,6 +15,11 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
+// Setting the same text again would have the browser lay it out again.
+function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
 function button(label, key, onclick, className = "") {
   const hint = key && element("kbd", { ariaHidden: "true" }, key);
   return element("button", { type: "button", className, onclick }, label, hint);
@@ -73,7 +78,7 @@ function paintMark(holder, judgment, isWaiting) {
 function paintTile(tile, file, judgment, isWaiting) {
   paintMark(tile, judgment, isWaiting);
   const badge = (JUDGMENTS[judgment]?.sign ?? "") + (isWaiting ? "…" : "");
-  tile.querySelector(".badge").textContent = badge;
+  setText(tile.querySelector(".badge"), badge);
   tile.ariaLabel = `${file}: ${judgment ?? "not marked"}${isWaiting ? ", not saved yet" : ""}`;
 }
 
