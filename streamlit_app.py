@@ -63,6 +63,8 @@ def navigate() -> None:
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
+    # Each query hands the interpreter over, and by default waits 5 ms to get it back.
+    sys.setswitchinterval(0.0005)
     lifecycle.end_previews()
     jobs.resume()
     yield

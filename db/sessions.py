@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Select, delete, select
 
-from db.database import Db
+from db.database import Db, Record
 from db.lookup import chunks
 from db.models import Mark, Profile, ProfileName, Ranking, Round, Session, Suggestion, User
 
@@ -21,9 +21,10 @@ def matching(
     concept_key: str | None,
     since: datetime | None,
     before: datetime | None,
-) -> Sequence[Session]:
-    """The newest first."""
-    chosen = select(Session).join(User).where(~User.is_participant).order_by(Session.id.desc())
+) -> Sequence[Record]:
+    """The newest first, each with its `user`'s name."""
+    everyones = select(Session.__table__, User.name.label("user")).join_from(Session, User)
+    chosen = everyones.where(~User.is_participant).order_by(Session.id.desc())
     if user_key is not None:
         chosen = chosen.where(User.key == user_key)
     if concept_key is not None:
@@ -35,7 +36,7 @@ def matching(
         chosen = chosen.where(Session.active_at >= since)
     if before is not None:
         chosen = chosen.where(Session.created_at < before)
-    return db.scalars(chosen).all()
+    return db.connection().execute(chosen).all()
 
 
 def concept_names(db: Db, user_key: str | None) -> list[str]:

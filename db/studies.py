@@ -28,8 +28,9 @@ def items(db: Db, study_id: int) -> Sequence[Record]:
 
 def open_items(db: Db, participant_token: str, tokens: set[str]) -> dict[str, Item]:
     """By token, those that are this participant's, unless their study has closed."""
-    own = select(Item).join(Task).join(Visit).join(Participant).filter_by(token=participant_token)
-    chosen = own.join(Study).where(Study.state != "closed", Item.token.in_(tokens))
+    own = select(Item).join(Task).join(Visit).join(Participant).join(Study)
+    own = own.where(Participant.token == participant_token, Study.state != "closed")
+    chosen = own.where(Item.token.in_(tokens))
     return {item.token: item for item in db.scalars(chosen)}
 
 

@@ -11,7 +11,7 @@ from pages.widgets import charts, entry, place
 from pages.widgets.export_buttons import export_buttons, import_button
 from pages.widgets.session_detail import session_detail
 
-NEWEST = 100
+LISTED, COMPARED = 50, 200
 
 
 def filters() -> tuple[Filter, Measure]:
@@ -130,15 +130,14 @@ if not found:
         "pages/search.py", label="No sessions here. A search starts one.", icon=":material/search:"
     )
     st.stop()
-if len(found) > NEWEST:
-    st.caption(
-        f"The newest {NEWEST} of {len(found):,} sessions. Filter for others; exports hold all."
+one_tab, across_tab = st.tabs(["Sessions", "Across sessions"], key="view", on_change="rerun")
+if len(found) > (most := LISTED if one_tab.open else COMPARED):
+    (one_tab if one_tab.open else across_tab).caption(
+        f"The newest {most} of {len(found):,} sessions. Filter for others; exports hold all."
     )
-    found = found[:NEWEST]
+    found = found[:most]
 shown = rounds.about(chosen.concept, rounds.of_sessions(each.id for each in found))
 scores = metrics.scores(shown)
-
-one_tab, across_tab = st.tabs(["Sessions", "Across sessions"], key="view", on_change="rerun")
 if one_tab.open:
     with one_tab:
         made = sessions.marks_made(found)

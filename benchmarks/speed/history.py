@@ -50,7 +50,8 @@ def measure(place: Path) -> None:
 def pages(place: Path) -> None:
     with browser() as page, App(place) as app:
         page.goto(f"{app.url}/?user=user 0")
-        page.get_by_role("button", name=QUERY).first.click()
+        page.get_by_label("What are you looking for?").fill(f"{QUERY} 0")
+        page.keyboard.press("Enter")
         page.locator(".tile").first.wait_for()
         page.wait_for_timeout(5000)
         times: dict[str, list[float]] = {}

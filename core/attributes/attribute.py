@@ -1,7 +1,7 @@
 """What an attribute is."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
@@ -25,7 +25,8 @@ class Attribute:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Attribute":
-        return replace(cls(**record), source=Source(record["source"]))
+        values: dict[str, Any] = record | {"source": Source(record["source"])}
+        return cls(**values)
 
 
 def overlay(*layers: Iterable[Attribute]) -> tuple[Attribute, ...]:

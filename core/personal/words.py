@@ -34,15 +34,15 @@ def leaning_latents(
     direction: Floats, space: Space, sae: SparseAutoencoder, count: int, images: int
 ) -> list[Latent]:
     """Those whose activation correlates most with the direction, then those against it."""
-    codes = sae.encode(space.raw(space.sample))
-    scores = space.vectors[space.sample] @ direction
-    spreads = codes.std(axis=0) * scores.std() * len(scores)
-    correlations = (scores - scores.mean()) @ codes / spreads.clip(1e-12)
-    is_common = np.count_nonzero(codes, axis=0) >= LEAST_IMAGES
-    return [
-        Latent(
-            int(n), float(correlations[n]), space.sample[top(codes[:, n], images, codes[:, n] > 0)]
-        )
-        for side in (correlations, -correlations)
-        for n in top(side, count, is_common & (side > 0))
-    ]
+    codes, scores = sae.sample_codes(space), space.vectors[space.sample] @ direction
+    variances = codes.totals(codes.values) / len(scores) - sae.usual(space) ** 2
+    spreads = np.sqrt(variances.clip(0)) * scores.std() * len(scores)
+    correlations = codes.totals((scores - scores.mean())[codes.rows]) / spreads.clip(1e-12)
+    is_common = np.bincount(codes.latents, minlength=codes.size) >= LEAST_IMAGES
+
+    def latent(number: int) -> Latent:
+        most = codes.rows[top(codes.values, images, codes.latents == number)]
+        return Latent(int(number), float(correlations[number]), space.sample[most])
+
+    sides = (correlations, -correlations)
+    return [latent(n) for side in sides for n in top(side, count, is_common & (side > 0))]

@@ -15,6 +15,21 @@ ACTIVE = 64
 
 
 @dataclass(frozen=True, eq=False)
+class Codes:
+    """The activations that are not zero."""
+
+    rows: Rows
+    latents: Rows
+    values: Floats
+    size: int
+    """How many latents there are."""
+
+    def totals(self, weights: Floats | float = 1) -> Floats:
+        """Each latent's sum of activations, each times its weight."""
+        return np.bincount(self.latents, self.values * weights, self.size).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
 class SparseAutoencoder:
     name: str
     """Where it came from, as pages and records give it."""
@@ -24,7 +39,7 @@ class SparseAutoencoder:
     encoder: Floats
     latent_bias: Floats
     decoder: Floats
-    _usual: WeakKeyDictionary[Space, Floats] = field(default_factory=WeakKeyDictionary, repr=False)
+    _samples: WeakKeyDictionary[Space, Codes] = field(default_factory=WeakKeyDictionary, repr=False)
 
     def encode(self, raw: Floats) -> Floats:
         """z = the 64 largest of ReLU(((x − μ)s − pre_bias)·encoder + latent_bias)"""
@@ -34,14 +49,25 @@ class SparseAutoencoder:
         return np.where(codes >= np.maximum(least, 0), codes, 0)
 
     def mean_code(self, raw: Floats) -> Floats:
-        parts = np.array_split(raw, len(raw) // 1024 + 1)
-        return np.sum([self.encode(part).sum(axis=0) for part in parts], axis=0) / len(raw)
+        return self._codes(raw).totals() / len(raw)
+
+    def sample_codes(self, space: Space) -> Codes:
+        if space not in self._samples:
+            self._samples[space] = self._codes(space.raw(space.sample))
+        return self._samples[space]
 
     def usual(self, space: Space) -> Floats:
         """The collection's mean activation."""
-        if space not in self._usual:
-            self._usual[space] = self.mean_code(space.raw(space.sample))
-        return self._usual[space]
+        return self.sample_codes(space).totals() / len(space.sample)
+
+    def _codes(self, raw: Floats) -> Codes:
+        found = []
+        for start in range(0, len(raw), 256):
+            codes = self.encode(raw[start : start + 256])
+            rows, latents = np.divmod(np.flatnonzero(codes > 0), codes.shape[1])
+            found.append((start + rows, latents, codes[rows, latents]))
+        rows, latents, values = map(np.concatenate, zip(*found, strict=True))
+        return Codes(rows, latents, values, len(self.latent_bias))
 
     def decode_change(self, latents: Rows, change: Floats) -> Floats:
         """How a raw vector moves when these latents change by so much."""

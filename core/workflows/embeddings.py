@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from core.attributes.vocabulary import PHRASES
+from core.attributes.vocabulary import NAMES, PHRASES
 from core.embedding import batches, encoders, hub
 from core.embedding.batches import Batch
 from core.embedding.index import Index
@@ -149,3 +149,4 @@ def warm_up() -> None:
                 for model in index(newest).spaces:
                     encoders.for_texts(model, home().settings.device)
                     text_vectors(model, PHRASES)
+                    text_vectors(model, NAMES)

@@ -1,6 +1,8 @@
 """Indexing behind the pages: it goes on when they are closed, and resumes when the app starts."""
 
 import logging
+import os
+import sys
 import threading
 import time
 from dataclasses import dataclass, field
@@ -70,6 +72,8 @@ def resume() -> None:
 
 
 def _run(collection: Collection, job: Job) -> None:
+    if sys.platform == "linux":  # Where it holds for this thread and those that it starts.
+        os.nice(10)
     with _one_at_a_time:
         try:
             job.outcome = indexing.refresh(collection, job.report)

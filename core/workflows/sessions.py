@@ -8,7 +8,7 @@ from core.errors import BeholderError
 from core.workflows.home import reading, writing
 from db import marks, models
 from db import sessions as queries
-from db.database import Db
+from db.database import Db, Record
 
 IDLE = timedelta(hours=3)
 """After so long without a search or a mark, the next one starts a new session."""
@@ -40,7 +40,7 @@ def title(session_id: int, name: str) -> str:
     return name or f"Session {session_id}"
 
 
-def is_open(row: models.Session) -> bool:
+def is_open(row: models.Session | Record) -> bool:
     return row.closing_point is None and models.now() - row.active_at < IDLE
 
 
@@ -58,7 +58,7 @@ def current_row(db: Db, user: models.User) -> models.Session:
 def current(user: str) -> Session | None:
     with reading() as db:
         row = queries.unclosed(db, names.key(user))
-        return _session(row) if row and is_open(row) else None
+        return _session(row, row.user.name) if row and is_open(row) else None
 
 
 def matching(chosen: Filter) -> list[Session]:
@@ -75,7 +75,7 @@ def matching(chosen: Filter) -> list[Session]:
             midnight(chosen.first_day, 0),
             midnight(chosen.last_day, 1),
         )
-        return [_session(row) for row in rows]
+        return [_session(row, row.user) for row in rows]
 
 
 def concept_names(user: str | None) -> list[str]:
@@ -128,6 +128,6 @@ def _row(db: Db, session_id: int) -> models.Session:
     raise BeholderError(f"There is no session {session_id}.")
 
 
-def _session(row: models.Session) -> Session:
+def _session(row: models.Session | Record, user: str) -> Session:
     started = row.created_at.astimezone()
-    return Session(row.id, row.user.name, row.name, row.notes, started, is_open(row))
+    return Session(row.id, user, row.name, row.notes, started, is_open(row))

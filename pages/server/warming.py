@@ -7,7 +7,12 @@ import threading
 
 from core.workflows import embeddings
 
-SLOW_IMPORTS = ("pages.widgets.charts", "core.metrics.paired", "core.workflows.analysis.analyzer")
+SLOW_IMPORTS = (
+    "pages.widgets.session_detail",
+    "pages.widgets.export_buttons",
+    "core.metrics.paired",
+    "core.workflows.analysis.analyzer",
+)
 
 
 @functools.cache
