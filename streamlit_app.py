@@ -11,7 +11,7 @@ from starlette.middleware import Middleware
 from core.errors import BeholderError
 from core.workflows import collections, jobs
 from core.workflows.studies import lifecycle
-from pages.server import access, warming
+from pages.server import access, process
 from pages.server.hosts import OwnHostsOnly
 from pages.server.routes import ROUTES
 from pages.server.uploads import UploadsNeedAPass
@@ -37,7 +37,7 @@ def navigate() -> None:
     st.set_page_config(page_title="Beholder", page_icon=WIDGETS / "eye.svg", layout="wide")
     st.logo(WIDGETS / "logo.svg", size="large")
     st.html(WIDGETS / "app.css")
-    warming.start()
+    process.warm_up()
     visitor = entry.visitor()
     if "take_part" in st.query_params or visitor is None:
         only = "take_part" if "take_part" in st.query_params else "sign_in"
@@ -63,8 +63,7 @@ def navigate() -> None:
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
-    # Each query hands the interpreter over, and by default waits 5 ms to get it back.
-    sys.setswitchinterval(0.0005)
+    process.tune()
     lifecycle.end_previews()
     jobs.resume()
     yield

@@ -1,18 +1,25 @@
 """The commands and the Search page on a grown collection, beside a plain Streamlit page."""
 
+import json
+import subprocess
 import sys
 import time
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from playwright.sync_api import Page
 
 from benchmarks.app_server import App
 from benchmarks.datasets import show
 from benchmarks.speed.grown import ADD, QUERY, grow
 from benchmarks.speed.timing import REPEATS, browser, command, painted, spread
+from core.embedding.models import Model
+from core.vectors import top, unit
+from core.workflows import embeddings
 
 BOX = "What are you looking for?"
+QUERIES = (QUERY, "a peaceful scene", "a golden retriever")
 PLAIN = (
     *(sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("plain_page.py"))),
     *("--browser.gatherUsageStats=false", "--server.fileWatcherType=none"),
@@ -23,6 +30,7 @@ PLAIN = (
 def measure(place: Path, size: int) -> None:
     grow(place, size)
     commands(place)
+    show("of the top 24, the share that an exact scan has too", [_agreement(place)], ".2f")
     with browser() as page:
         own_clicks(place, page)
         plain_clicks(place, page)
@@ -43,6 +51,19 @@ def commands(place: Path) -> None:
     run("label", "label", "set", QUERY, "--user", "many", "--out", "labels.csv")
     run("sessions", "sessions")
     run("backup", "backup", "backup.zip")
+
+
+def _agreement(place: Path) -> float:
+    """Stage 1 against float64 arithmetic on the vectors as they were given."""
+    stored, shares = np.load(place / "vectors.npz"), []
+    queries = embeddings.text_vectors(Model.CLIP, QUERIES).astype(float)
+    parts = np.array_split(stored["vectors"], 100)
+    exact = np.concatenate([unit(part.astype(float)) @ queries.T for part in parts])
+    for query, scores in zip(QUERIES, exact.T, strict=True):
+        line = [sys.executable, "-m", "beholder", "search", "set", query, "--stage", "1", "--json"]
+        found = [each["file"] for each in json.loads(subprocess.check_output(line))["results"]]
+        shares.append(np.isin(found, stored["files"][top(scores, 24)]).mean())
+    return float(np.mean(shares))
 
 
 def own_clicks(place: Path, page: Page) -> None:

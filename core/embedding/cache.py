@@ -3,6 +3,7 @@
 import itertools
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,7 @@ class VectorCache:
     def read(self, places: Rows) -> Floats:
         vectors = np.empty((len(places), *self._record["vector"].shape), np.float32)
         for start in range(0, len(places), CHUNK):
-            records = self._mapped()[places[start : start + CHUNK]]
+            records = self._records(places[start : start + CHUNK])
             if (records["check"] != _checksums(records)).any():
                 self._last = b""
                 raise BeholderError("The cache was damaged while in use. Try again to rebuild it.")
@@ -60,23 +61,29 @@ class VectorCache:
                 file.truncate(self._path.stat().st_size - torn)
             file.write(records.data)
 
-    def _mapped(self) -> NDArray[Any]:
-        """Mapped anew for each chunk, so that what was read does not stay in memory."""
-        count = self._path.stat().st_size // self._record.itemsize if self._path.exists() else 0
-        if not count:
-            return np.empty(0, self._record)
-        return np.asarray(np.memmap(self._path, self._record, "r", shape=count))
+    def _records(self, places: Rows) -> NDArray[Any]:
+        """Each run of neighbours in one read. What the file lacks stays zero."""
+        records = np.zeros(len(places), self._record)
+        starts = np.flatnonzero(np.diff(places, prepend=-2) != 1).tolist()
+        with suppress(FileNotFoundError), self._path.open("rb", buffering=0) as file:
+            for start, end in itertools.pairwise([*starts, len(places)]):
+                file.seek(int(places[start]) * self._record.itemsize)
+                file.readinto(records[start:end].view(np.uint8).data)
+        return records
+
+    def _ending(self, count: int) -> bytes:
+        return self._records(np.arange(max(count - 1, 0), count)).tobytes()
 
     def _catch_up(self) -> None:
-        count = len(mapped := self._mapped())
-        if count < self._known or mapped[: self._known][-1:].tobytes() != self._last:
-            self._rows, self._known = {}, 0  # The file was replaced.
+        count = self._path.stat().st_size // self._record.itemsize if self._path.exists() else 0
+        if count < self._known or self._ending(self._known) != self._last:
+            self._rows, self._known, self._last = {}, 0, b""  # The file was replaced.
         for start in range(self._known, count, CHUNK):
-            records = self._mapped()[start : min(start + CHUNK, count)]
-            whole = np.flatnonzero(records["check"] == _checksums(records))
+            records = self._records(places := np.arange(start, min(start + CHUNK, count)))
+            whole = records["check"] == _checksums(records)
             keys = records["key"][whole].tolist()
-            self._rows.update(zip(keys, (start + whole).tolist(), strict=True))
-        self._known, self._last = count, mapped[-1:].tobytes()
+            self._rows.update(zip(keys, places[whole].tolist(), strict=True))
+            self._known, self._last = start + len(records), records[-1:].tobytes()
 
 
 def _checksums(records: NDArray[Any]) -> NDArray[np.uint64]:

@@ -20,7 +20,7 @@ from core.vectors import Floats, unit
 from core.workflows import autoencoders, embeddings
 from core.workflows.search import Context
 
-KEPT = 8
+KEPT = 6
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,42 @@
+"""Readying the server's process for many short jobs on many threads."""
+
+import ctypes
+import functools
+import gc
+import importlib
+import platform
+import sys
+import threading
+
+from core.workflows import embeddings
+
+SLOW_IMPORTS = (
+    "pages.widgets.session_detail",
+    "pages.widgets.export_buttons",
+    "core.metrics.paired",
+    "core.workflows.analysis.analyzer",
+)
+M_ARENA_MAX = -8
+
+
+def tune() -> None:
+    # Each query hands the interpreter over, and by default waits 5 ms to get it back.
+    sys.setswitchinterval(0.0005)
+    # Each thread would otherwise keep a heap of its own, as large as its largest ranking.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
+
+
+@functools.cache
+def warm_up() -> None:
+    """Loads what later clicks would wait for, once the first page has had time to be drawn."""
+    thread = threading.Timer(0.5, _warm)
+    thread.daemon = True
+    thread.start()
+
+
+def _warm() -> None:
+    embeddings.warm_up()
+    for name in SLOW_IMPORTS:
+        importlib.import_module(name)
+    gc.freeze()  # Or the collector would now and then hold a click up to go through it all.
