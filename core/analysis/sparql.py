@@ -1,9 +1,11 @@
 """Read-only SPARQL over a run's graph, in a process that can be stopped."""
 
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +16,7 @@ from core import limits
 from core.analysis.graph import PREFIXES
 from core.errors import BeholderError
 
+ABANDONED_SECONDS = 7 * 24 * 3600
 EXAMPLES = {
     "The least accurate tags": """\
 SELECT ?tag ?results ?accuracy ?rating WHERE {
@@ -53,6 +56,9 @@ class Graph:
 
     def __init__(self, quads: Iterable[Quad], within: Path) -> None:
         within.mkdir(parents=True, exist_ok=True)
+        for left in within.iterdir():  # By a process that was killed.
+            if time.time() - left.stat().st_mtime > ABANDONED_SECONDS:
+                shutil.rmtree(left, ignore_errors=True)
         self._folder = tempfile.TemporaryDirectory(dir=within, ignore_cleanup_errors=True)
         Store(self._folder.name).bulk_extend(quads)
 

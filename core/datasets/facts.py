@@ -21,7 +21,9 @@ PUBLISHED = (
     ("tags.csv",),
 )
 CAPTION = ("caption", "captions", "comment", "description")
-UNKNOWN = ("", "?", "-", "na", "n/a", "#n/a", "nan", "null", "unknown")
+UNKNOWN = ("", "?", "-", "na", "n/a", "nan", "null", "unknown")
+SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!")
+_NUMBER = re.compile(r"[-+−]?[\d.,．]+([eE][-+]?\d+)?")
 
 
 @dataclass
@@ -78,7 +80,7 @@ def add_table(path: Path, files: Files, facts: FactsByFile) -> None:
             filled = [
                 (line, found, cells[column])
                 for line, found, cells in rows
-                if cells[column].lower() not in UNKNOWN
+                if cells[column].lower() not in UNKNOWN + SPREADSHEET_ERRORS
             ]
             _add_column(table, heading, filled, facts)
 
@@ -94,7 +96,7 @@ def _add_column(
     elif not odd:
         for _, path, cell in cells:
             facts[path].tags[heading] = bool(truths[cell])
-    elif all(re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?", cell) for cell in truths):
+    elif sum(bool(_NUMBER.fullmatch(cell)) for _, cell in odd) > len(odd) / 2:
         return  # A measurement, which is no tag.
     elif len(odd) <= len(cells) / 2:
         raise table.fault(odd[0][0], f'"{odd[0][1]}" under {heading} is neither yes nor no.')

@@ -159,7 +159,7 @@ def _as_workbook(path: Path) -> Iterator[None]:
 
 
 def _cells(row: Iterable[object]) -> list[str]:
-    return ["" if cell is None else str(cell).strip() for cell in row]
+    return ["" if cell is None else str(cell).strip().strip("\0") for cell in row]
 
 
 def _keys(row: list[str]) -> list[str]:

@@ -89,7 +89,8 @@ def _tree(view: View, groups: Mapping[str, Group], errors_only: bool) -> None:
     def select() -> None:
         select_any([nodes[row][1].name for row in st.session_state[key].selection.rows])
 
-    st.dataframe(rows, height=HEIGHT, hide_index=True, key=key, on_select=select)
+    height = min(HEIGHT, 35 * len(rows) + 38)
+    st.dataframe(rows, height=height, hide_index=True, key=key, on_select=select)
 
 
 def _size(group: Group, errors_only: bool) -> int:
@@ -145,7 +146,7 @@ def _sunburst(view: View, groups: Mapping[str, Group], errors_only: bool) -> Non
             "color": {
                 "field": "colour",
                 "scale": {"domain": RATINGS, "range": COLOURS},
-                "legend": {"title": None, "orient": "bottom", "columns": 6},
+                "legend": {"title": None, "orient": "bottom", "columns": 6, "symbolStrokeWidth": 0},
             },
             "tooltip": [{"field": name} for name in tips],
         },
