@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import delete, func, insert, select, update
 
 from db.database import Db, Record
 from db.lookup import chunks
@@ -16,7 +16,7 @@ def log_point(db: Db) -> int:
 
 def history(db: Db, profile_id: int, until: int | None = None) -> Sequence[Record]:
     """A profile's rows, oldest first."""
-    columns = (Mark.id, Mark.image, Mark.judgment, Mark.origin, Mark.original_id)
+    columns = (Mark.id, Mark.image, Mark.judgment, Mark.origin)
     chosen = select(*columns).filter_by(profile_id=profile_id)
     if until is not None:
         chosen = chosen.where(Mark.id <= until)
@@ -25,7 +25,8 @@ def history(db: Db, profile_id: int, until: int | None = None) -> Sequence[Recor
 
 def timed_history(db: Db, profile_id: int) -> Sequence[Record]:
     """A profile's rows, oldest first, as copies of them would be written."""
-    said = (Mark.image, Mark.judgment, Mark.origin, Mark.created_at, Mark.id.label("original_id"))
+    original = func.coalesce(Mark.original_id, Mark.id).label("original_id")
+    said = (Mark.image, Mark.judgment, Mark.origin, Mark.created_at, original)
     chosen = select(*said).filter_by(profile_id=profile_id)
     return db.connection().execute(chosen.order_by(Mark.id)).all()
 
@@ -47,6 +48,17 @@ def events(db: Db) -> set[str]:
 def ids_by_event(db: Db, wanted: Iterable[str]) -> dict[str, int]:
     chosen = (select(Mark.event, Mark.id).where(Mark.event.in_(some)) for some in chunks(wanted))
     return {row.event: row.id for each in chosen for row in db.connection().execute(each)}
+
+
+def owners(db: Db, ids: Iterable[int]) -> set[str]:
+    names = select(User.name).distinct().join_from(Mark, Profile).join(User)
+    return {name for some in chunks(ids) for name in db.scalars(names.where(Mark.id.in_(some)))}
+
+
+def adopt(db: Db, ids: Iterable[int], **links: int | None) -> None:
+    """Links those of the marks that have lost their session."""
+    for some in chunks(ids):
+        db.execute(update(Mark).where(Mark.id.in_(some), Mark.session_id.is_(None)).values(links))
 
 
 def append(db: Db, rows: Sequence[dict[str, Any]]) -> None:

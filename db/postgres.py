@@ -1,7 +1,8 @@
 """The database on a PostgreSQL server, which several app processes can share."""
 
-from sqlalchemy import Connection, create_engine, event, func, insert, make_url, select, text
+from sqlalchemy import Connection, create_engine, event, func, insert, make_url, select
 
+from db import sqlite
 from db.database import REVISIONS, Database, Db, revision, upgrade, writer
 from db.schema import METADATA
 
@@ -21,8 +22,7 @@ class Postgres(Database):
 
 def copy_rows(source: Db, target: Db) -> int:
     """From SQLite, into empty tables. Gives their number."""
-    sequences = source.execute(text("SELECT name, seq FROM sqlite_sequence"))
-    last_ids = {row.name: row.seq for row in sequences}
+    last_ids = sqlite.last_ids(source)
     copied = 0
     for table in METADATA.sorted_tables:
         # A row can point to a later one of its own table, so those links are set afterwards.

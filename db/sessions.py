@@ -24,7 +24,7 @@ def matching(
 ) -> Sequence[Record]:
     """The newest first, each with its `user`'s name."""
     everyones = select(Session.__table__, User.name.label("user")).join_from(Session, User)
-    chosen = everyones.where(~User.is_participant).order_by(Session.id.desc())
+    chosen = everyones.where(~User.is_participant).order_by(Session.created_at.desc())
     if user_key is not None:
         chosen = chosen.where(User.key == user_key)
     if concept_key is not None:

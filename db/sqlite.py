@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, create_engine, event, text
 
 from db.database import REVISIONS, Database, Db, revision, upgrade, writer
 
@@ -75,6 +75,19 @@ def is_in_use(path: Path) -> bool:
         connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
         return False
     return True
+
+
+def last_ids(db: Db) -> dict[str, int]:
+    """By table, the highest that was ever given out."""
+    return {row.name: row.seq for row in db.execute(text("SELECT name, seq FROM sqlite_sequence"))}
+
+
+def skip_ids(db: Db, used: dict[str, int]) -> None:
+    own = last_ids(db)
+    db.execute(text("DELETE FROM sqlite_sequence"))
+    for name, last in (own | used).items():
+        row = {"name": name, "seq": max(last, own.get(name, 0))}
+        db.execute(text("INSERT INTO sqlite_sequence VALUES (:name, :seq)"), row)
 
 
 def _connect(path: Path) -> sqlite3.Connection:

@@ -29,6 +29,7 @@ def test_backup_and_restore_work_while_the_app_runs(filled, beholder, mark, tmp_
         event["profile"] = profiles.require("ann", GUILTY).uid
         assert app.client.post("/beholder/marks", json=[event]).json() == {"refused": []}
     assert every_row()["marks"][:-1] == filled["marks"]
+    assert every_row()["marks"][-1].id > later["marks"][-1].id
 
 
 def test_a_backup_takes_uploads_to_another_home(

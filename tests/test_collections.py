@@ -157,11 +157,8 @@ def test_a_bad_tag_table_leaves_no_collection(lay_out, beholder):
     assert not collections.every()
     lay_out({"mine.csv": "file,hat\na.jpg,1\na.jpg,ye"})
     assert "line 3" in beholder.error("add", "set", folder, "--tags", folder / "mine.csv")
-    lay_out(
-        {
-            "mine.csv": "File;Hat;Age;Breed\na.jpg;yes;3,5;pug\na.jpg;N/A;ca. 3;PUG\na.jpg;#REF!;4;pug"
-        }
-    )
+    rows = "a.jpg;yes;3,5;pug\na.jpg;N/A;ca. 3;PUG\na.jpg;#REF!;4;pug"
+    lay_out({"mine.csv": f"File;Hat;Age;Breed\n{rows}"})
     beholder("add", "set", folder, "--tags", folder / "mine.csv")
     assert described("set")["a.jpg"].tags == ("Hat", "pug")
 

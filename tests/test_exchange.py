@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from core.workflows import exports, marking, profiles
+from core.workflows import exports, marking, profiles, sessions
 from core.workflows.sessions import Filter
 from tests.conftest import GUILTY, every_row, face
 
@@ -69,6 +69,31 @@ def test_a_namesake_can_come_in_under_another_name(filled, beholder, switch, tmp
     switch("mine")
     beholder("import", tmp_path / "export.zip", "--as", "Ann B")
     assert profiles.user_names() == ["Ann B"]
+    assert "already as Ann B's" in beholder.error("import", tmp_path / "export.zip")
+    (session,) = beholder.json("sessions")["sessions"]
+    sessions.delete(session["id"], with_marks=False)
+    beholder("import", tmp_path / "export.zip", "--as", "Ann B")
+    assert beholder.json("sessions")["sessions"][0]["marks"] == session["marks"]
+    assert profiles.require("Ann B", "Chapeaux à l’été").name == GUILTY
+
+
+@pytest.mark.parametrize("merged_in", ["laptop", "desk"])
+def test_the_later_mark_stands_through_a_merge_and_an_import(beholder, switch, tmp_path, merged_in):
+    def merge(place):
+        if place == merged_in:
+            profiles.merge(profiles.require("ann", "gloomy"), profiles.require("ann", "sad"))
+
+    for place, concept, mark in (("laptop", "gloomy", "relevant"), ("desk", "sad", "irrelevant")):
+        switch(place)
+        marking.put("ann", "sad", {}, "table")
+        marking.put("ann", concept, {"1" * 64: mark}, "table")
+    switch("laptop")
+    merge("laptop")
+    export(tmp_path)
+    switch("desk")
+    beholder("import", tmp_path / "export.zip")
+    merge("desk")
+    assert profiles.require("ann", "sad").marks == {"1" * 64: "irrelevant"}
 
 
 def test_a_bad_export_is_refused_whole(filled, beholder, switch, tmp_path):

@@ -18,6 +18,8 @@ from core.images import decoding, folders, uploads
         (Image.new("CMYK", (9, 9), (0, 255, 255, 0)), "JPEG", (255, 0, 0)),
         (Image.new("RGBA", (9, 9), (0, 0, 0, 0)), "PNG", (255, 255, 255)),
         (Image.new("RGB", (9, 9), "red").quantize(), "PNG", (255, 0, 0)),
+        (Image.new("F", (9, 9), 1.02), "TIFF", (255, 255, 255)),
+        (Image.new("I;16", (9, 9), 1000), "TIFF", (249, 249, 249)),
         (Image.new("I;16", (9, 9), 32768), "PNG", (128, 128, 128)),
     ],
 )

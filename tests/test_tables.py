@@ -38,6 +38,10 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_table(tmp_path):
         sheet.append(row)
     book.save(tmp_path / "marks.xlsx")
     assert read_marks(tmp_path / "marks.xlsx", FILES) == EXPECTED[:2]
+    book.copy_worksheet(sheet)
+    book.save(tmp_path / "marks.xlsx")
+    with pytest.raises(BeholderError, match="two sheets"):
+        read_marks(tmp_path / "marks.xlsx", FILES)
 
 
 @pytest.mark.parametrize(

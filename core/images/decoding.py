@@ -70,7 +70,8 @@ def _rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         # Converting would clip everything above 255 to white.
         levels = np.nan_to_num(np.asarray(image, np.float32)).clip(0)
-        white = next((top for top in (1, 255, 4095, 65535) if levels.max() <= top), levels.max())
+        bits = max(8, int(levels.max()).bit_length())  # Sensors fill 10, 12 or 14 of the 16.
+        white = max(1, levels.max()) if image.mode == "F" else 2**bits - 1
         image = Image.fromarray((levels * (255 / white)).round().astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))

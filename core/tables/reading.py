@@ -56,10 +56,15 @@ class Table:
 
 def read_table(path: Path, *required: Headings) -> Table:
     """The table under the first row that has all the `required` columns."""
-    for lines in _readings(path):
-        for _, headings in itertools.islice(lines, HEADER_WITHIN):
-            if columns := _locate(headings, required, path):
-                return _table(path.name, headings, columns, lines)
+    headed = (
+        (headings, columns, lines)
+        for lines in _readings(path)
+        for headings, columns in itertools.islice(_headers(lines, required, path), 1)
+    )
+    if first := next(headed, None):
+        if _is_workbook(path) and next(headed, None):
+            raise BeholderError(f"{path.name} has such a table on two sheets. Keep it to one.")
+        return _table(path.name, *first)
     wanted = " and ".join(f"`{headings[0]}`" for headings in required)
     raise NoHeaderError(f"{path.name} has no header row with {wanted}.")
 
@@ -113,9 +118,13 @@ def _bytes(path: Path) -> bytes:
     return content
 
 
+def _is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in (".xlsx", ".xlsm")
+
+
 def _readings(path: Path) -> Iterator[Iterator[Line]]:
     """Each sheet of a workbook, or a text split at each separator in turn."""
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
+    if _is_workbook(path):
         yield from _sheets(path)
         return
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
@@ -164,6 +173,14 @@ def _cells(row: Iterable[object]) -> list[str]:
 
 def _keys(row: list[str]) -> list[str]:
     return [names.key(cell.replace("_", " ")) for cell in row]
+
+
+def _headers(
+    lines: Iterator[Line], required: Sequence[Headings], path: Path
+) -> Iterator[tuple[list[str], list[int]]]:
+    for _, headings in itertools.islice(lines, HEADER_WITHIN):
+        if columns := _locate(headings, required, path):
+            yield headings, columns
 
 
 def _locate(row: list[str], required: Sequence[Headings], path: Path) -> list[int] | None:

@@ -46,20 +46,21 @@ def restore(backup_file: Path, confirm: Callable[[str], None]) -> Path | None:
         staged = _unpacked(backup_file, Path(scratch))
         with sqlite.opened(staged) as db:
             theirs = marks.events(db)
-        is_whole, revision = not live.exists() or sqlite.is_whole(live), 0
+        is_whole, revision, ids = not live.exists() or sqlite.is_whole(live), 0, {}
         if not is_whole:
             confirm(f"This replaces the damaged database in {folder}.")
         elif live.exists():
             with sqlite.opened(live) as db:
                 lost, is_empty = len(marks.events(db) - theirs), lookup.is_empty(db)
-                revision = collections.last_revision(db)
+                revision, ids = collections.last_revision(db), sqlite.last_ids(db)
             if not is_empty:
                 confirm(
                     f"This puts {folder} back as it was at the backup. All that was done since "
                     f"goes, with {counted(lost, 'mark')} that the backup lacks."
                 )
         with sqlite.opened(staged) as db:
-            # An app that is running knows the vectors in its memory by these numbers.
+            # A running app and its open pages know rows and vectors by these numbers.
+            sqlite.skip_ids(db, ids)
             collections.raise_revisions(db, revision + 1)
         for path in _kept_files(Path(scratch)):
             (target := folder / path.relative_to(scratch)).parent.mkdir(parents=True, exist_ok=True)

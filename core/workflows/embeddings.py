@@ -137,7 +137,8 @@ def _embed_again(
     if problems := embed_images(model, list(lost), load, report):
         raise BeholderError(
             f"The cache has lost {counted(len(problems), 'image')} of {collection.name} that "
-            f"cannot be read from {collection.folder} now. Plug in its drive, or refresh it."
+            f"cannot be read from {collection.folder} now. Plug in its drive, or add the "
+            "folder again, wherever it is now, under the same name."
         )
 
 

@@ -166,28 +166,28 @@ def delete(profile: Profile) -> None:
 
 def _merge(db: Db, source: models.Profile, target: models.Profile) -> None:
     # The log is only added to, so both profiles' past sessions stay as they were.
-    theirs, ours = ({m.image: m for m in marks.history(db, p.id)} for p in (source, target))
-    made = {image: mark.original_id or mark.id for image, mark in ours.items() if mark.judgment}
+    theirs, ours = ({m.image: m for m in marks.timed_history(db, p.id)} for p in (source, target))
+    made = {image: mark.created_at for image, mark in ours.items() if mark.judgment}
     rows = [
-        {"profile_id": target.id, "image": image, "original_id": original}
-        | {"judgment": mark.judgment, "origin": mark.origin}
+        mark._asdict() | {"profile_id": target.id}
         for image, mark in theirs.items()
-        if mark.judgment and (original := mark.original_id or mark.id) > made.get(image, 0)
+        if mark.judgment and (image not in made or mark.created_at > made[image])
     ]
     marks.append(db, rows)
-    edited = {names.key(edit.text): edit.id for edit in queries.edits(db, target.id)}
+    edited = {names.key(edit.text): edit.created_at for edit in queries.edits(db, target.id)}
     for edit in queries.edits(db, source.id):
-        if edit.id > edited.get(names.key(edit.text), 0):
-            _append_edit(db, target.id, edit.text, edit)
+        if (key := names.key(edit.text)) not in edited or edit.created_at > edited[key]:
+            _append_edit(db, target.id, edit.text, edit).created_at = edit.created_at
     queries.move_names(db, source.id, target.id)
     source.merged_into_id = target.id
 
 
 def _append_edit(
     db: Db, profile_id: int, text: str, edit: Attribute | models.AttributeEdit
-) -> None:
+) -> models.AttributeEdit:
     values = {"positive": edit.positive, "weight": edit.weight, "rationale": edit.rationale}
-    db.add(models.AttributeEdit(profile_id=profile_id, text=text, **values))
+    db.add(row := models.AttributeEdit(profile_id=profile_id, text=text, **values))
+    return row
 
 
 def user_row(db: Db, name: str) -> models.User:

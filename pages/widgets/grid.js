@@ -13,6 +13,7 @@ class Grid {
   made = new Map(); // Marks that the page may not know of yet.
   undoable = [];
   refusal = "";
+  listening = new AbortController();
 
   constructor(parent) {
     this.parent = parent;
@@ -29,13 +30,16 @@ class Grid {
     this.root.onpointerdown = () => this.takeKeys();
     parent.append(this.root);
     grids.push(this);
-    document.addEventListener("keydown", this.onKey);
+    const { signal } = this.listening;
+    document.addEventListener("keydown", this.onKey, { signal });
+    window.addEventListener("storage", this.onOtherTab, { signal });
+    window.addEventListener("focus", () => this.data.target && this.refresh(), { signal });
     outbox.listeners.add(this.onSent);
     outbox.send();
   }
 
   destroy() {
-    document.removeEventListener("keydown", this.onKey);
+    this.listening.abort();
     outbox.listeners.delete(this.onSent);
     grids.splice(grids.indexOf(this), 1);
     clearTimeout(this.refreshTimer);
@@ -59,6 +63,7 @@ class Grid {
     if (isNewView || this.asking?.id === data.handled) this.asking = null;
     if (isNewView) {
       Object.assign(this, { cursor: 0, made: new Map(), undoable: [], since: performance.now() });
+      this.refusal = "";
       this.dialog.close();
     }
     const layout = JSON.stringify([data.view, data.imageActions, data.sections.map((s) => s.images)]);
@@ -146,6 +151,11 @@ class Grid {
     return this.data.target?.origin === "review";
   }
 
+  // A key that is pressed now is meant for the next images, and must not change these.
+  get isLeaving() {
+    return this.asking?.action === "next";
+  }
+
   get choices() {
     return this.isReview ? REVIEWS : JUDGMENTS;
   }
@@ -199,7 +209,7 @@ class Grid {
   mark(images, judgment) {
     // In a review, giving the same mark again is what confirms it.
     const changed = images.filter((image) => this.isReview || this.markOf(image) !== judgment);
-    if (!this.data.target || !changed.length) return;
+    if (!this.data.target || !changed.length || this.isLeaving) return;
     const before = changed.map((image) => [image, this.markOf(image)]);
     this.undoable.push({ before, cursor: this.cursor });
     const spent = Math.min(Math.round((performance.now() - this.since) / changed.length), 2e9);
@@ -220,7 +230,7 @@ class Grid {
   }
 
   undo() {
-    const last = this.undoable.pop();
+    const last = !this.isLeaving && this.undoable.pop();
     if (!last) return;
     this.commit(last.before, this.isReview ? { origin: "page" } : {});
     this.move(last.cursor);
@@ -253,7 +263,7 @@ class Grid {
     clearTimeout(this.resendTimer);
     if (!this.asking) return;
     clearTimeout(this.refreshTimer);
-    if (this.asking.action === "next" && this.shortcut && !this.asking.failed) return this.skip();
+    if (this.isLeaving && this.shortcut && !this.asking.failed) return this.skip();
     if (outbox.waiting.length) return; // Its answer must rest on every mark.
     this.tell();
     this.setStateValue("request", { ...this.asking, attempt: randomId() });
@@ -273,6 +283,9 @@ class Grid {
     if (!data) return this.resend();
     this.at = data.view;
     this.show(data);
+    const address = new URL(location); // So that a reload comes back here at once.
+    address.searchParams.set("round", data.view);
+    history.replaceState(history.state, "", address);
     // The page is told once the images are on screen, as its run would hold them up.
     await Promise.allSettled([...this.body.querySelectorAll("img")].map((img) => img.decode()));
     setTimeout(() => this.tell(), TELL_MS);
@@ -291,10 +304,18 @@ class Grid {
     }
     this.paint();
     if (this.asking) return this.resend();
-    if (!own.length) return;
+    if (own.length) this.refresh();
+  };
+
+  // Or "the rest" would overrule what was marked there.
+  onOtherTab = ({ key, newValue, oldValue }) => {
+    if (key?.startsWith(PREFIX)) this.onSent([JSON.parse(newValue ?? oldValue)], []);
+  };
+
+  refresh() {
     clearTimeout(this.refreshTimer);
     this.refreshTimer = setTimeout(() => this.setStateValue("saved", randomId()), REFRESH_MS);
-  };
+  }
 
   onKey = (event) => {
     const [source] = event.composedPath();

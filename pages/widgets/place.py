@@ -113,7 +113,8 @@ def keep(page: Kind, shown: Round | None) -> None:
 
 def catch_up(page: Kind, view: str | None) -> None:
     """With a round that the browser has gone on to by itself."""
-    if view and state.get(_slot(page)):
+    is_news, state.caught_up = view != state.get("caught_up"), view
+    if view and is_news and state.get(_slot(page)):
         state[_slot(page)] = max(state[_slot(page)], round_id(view))
 
 

@@ -21,7 +21,7 @@ def profile_actions(profile: Profile, others: list[str]) -> None:
         target = st.selectbox("Merge into", others)
         st.caption(
             "Its marks and attributes join that concept's, for good. "
-            "Where they differ, the later stands."
+            "Where they differ, the later stands. Its audits' marks become ordinary ones."
         )
         if st.button("Merge these concepts", type="primary") and target:
             profiles.merge(profile, profiles.require(profile.user, target))

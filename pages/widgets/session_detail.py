@@ -64,7 +64,7 @@ def _edit(session: Session) -> None:
 
 def _delete(session: Session, marks: int) -> None:
     with st.popover("Delete", icon=":material/delete:", key=f"delete {session.id}"):
-        st.write("This erases the session's name, notes, rankings and metrics for good.")
+        st.write("This erases the session's name, notes, rankings, audits and metrics for good.")
         with_marks = st.checkbox(
             f"Also erase its {counted(marks, 'mark')} from the profiles", key=f"erase {session.id}"
         )

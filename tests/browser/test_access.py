@@ -24,10 +24,11 @@ PAGES = {
     "sessions": "Resume",
     "people": "Sign out",
     "studies": "Download all results",
+    "analyzer": "Find where a model fails",
     "simulate": "How many marks",
     "collections": "Add images",
 }
-OWNERS = ("studies", "simulate", "collections")
+OWNERS = ("studies", "analyzer", "simulate", "collections")
 
 
 @pytest.mark.parametrize("variable", ["BEHOLDER_PUBLIC_URL", "BEHOLDER_ALLOWED_HOSTS"])

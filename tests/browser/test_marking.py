@@ -4,6 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.app_server import App
+from tests.browser.conftest import Visitor
+from tests.conftest import every_row
 from tests.llm_server import reply, serving
 
 pytestmark = pytest.mark.usefixtures("faces")
@@ -70,6 +72,55 @@ def test_marks_made_while_the_server_is_down_are_shown_as_unsaved_and_sent_later
     page.goto(address)
     page.sees("2 of 10 judged")
     assert log() == [(files[0], "relevant"), (files[1], "irrelevant")]
+
+
+def test_two_tabs_and_a_lost_reply_store_each_mark_once(page, app, log):
+    page.start(app)
+    files, other = page.files(), Visitor(page.context.new_page())
+    other.goto(page.url)
+    expect(other.tiles).to_have_count(24)
+    page.context.route("**/beholder/marks", lambda route: (route.fetch(), route.abort()))
+    page.tiles.nth(0).press("y")
+    page.sees("1 not saved yet")
+    other.tiles.nth(1).locator("button.irrelevant").click()
+    other.sees("2 not saved yet")
+    page.context.unroute_all(behavior="ignoreErrors")
+    other.sees("All saved")
+    page.reload()
+    page.sees("2 of 10 judged")
+    assert log() == [(files[0], "relevant"), (files[1], "irrelevant")]
+
+
+@pytest.mark.parametrize("has_shortcut", [True, False])
+def test_the_next_batch_rests_on_every_mark_and_is_kept(page, app, log, has_shortcut):
+    page.start(app)
+    if not has_shortcut:
+        page.route("**/shortcuts/**", lambda route: route.abort())
+    page.tiles.first.focus()
+    seen = page.files()
+    for _ in range(2):
+        seen += page.changes_batch(lambda: page.keyboard.type("ya\n"))
+    assert [row.log_point for row in every_row()["rounds"]] == [0, 24, 48]
+    assert len(set(seen)) == 72 and [file for file, _ in log()] == seen[:48]
+    page.sees("Your profile has 48 marks")
+    page.reload()
+    expect(page.tiles).to_have_count(24)
+    assert page.files() == seen[48:]
+
+
+def test_no_mark_is_overruled_from_another_tab_or_by_a_key_meant_for_the_next_batch(page, app, log):
+    page.start(app)
+    other = Visitor(page.context.new_page())
+    other.goto(page.url)
+    other.tiles.first.press("y")
+    page.sees("1 of 10 judged")
+    held = []
+    page.route("**/shortcuts/**", lambda route: held.append(route))
+    page.tiles.nth(1).focus()
+    page.keyboard.type("a\nyz")
+    page.sees("All saved")
+    page.changes_batch(lambda: held[0].continue_())
+    assert [judgment for _, judgment in log()] == ["relevant", *["irrelevant"] * 23]
 
 
 def test_a_blind_check_reports_the_gain(page, app, tagged):

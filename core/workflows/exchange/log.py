@@ -4,9 +4,17 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    ValidationError,
+    model_validator,
+)
 
 from core import limits
 from core.attributes.attribute import Attribute
@@ -45,6 +53,11 @@ class Profile(Row):
     query: str
     example: Image | None
     merged_into_id: int | None
+
+
+class Name(Part):
+    profile_id: int
+    key: str
 
 
 class Edit(Row):
@@ -99,11 +112,22 @@ class Mark(Row):
 class Log(Part):
     format: Literal[1]
     profiles: list[Profile]
+    names: list[Name]
     edits: list[Edit]
     sessions: list[Session]
     rounds: list[Round]
     marks: list[Mark]
     files: dict[Image, str]
+
+    @model_validator(mode="after")
+    def _has_the_rows_that_it_names(self) -> Self:
+        profiles, sessions = {p.id for p in self.profiles}, {s.id for s in self.sessions}
+        tables = (self.names, self.edits, self.rounds, self.marks)
+        if any(row.profile_id not in profiles for rows in tables for row in rows) or any(
+            each.session_id not in sessions for each in self.rounds
+        ):
+            raise BeholderError("The export is damaged: it lacks rows that it names.")
+        return self
 
 
 def written(
@@ -120,6 +144,9 @@ def written(
         profiles = list(dict.fromkeys([*own, *filter(None, heirs)]))
         parts = {
             "profiles": profiles,
+            "names": [
+                n for p in profiles for n in lookup.every(db, models.ProfileName, profile_id=p.id)
+            ],
             "edits": [edit for each in profiles for edit in profile_queries.edits(db, each.id)],
             "sessions": lookup.with_ids(db, models.Session, session_ids),
             "rounds": rounds,

@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,10 +40,7 @@ def merge(export: Path, as_user: str | None = None) -> Merged:
     for user in users:
         user.name = as_user or user.name
     with writing() as db:
-        try:
-            added = _Merge(db, log).run()
-        except KeyError:
-            raise BeholderError(f"{export.name} is damaged: it lacks rows that it names.") from None
+        added = _Merge(db, log).run()
     return Merged(*added, sorted({user.name for user in users}))
 
 
@@ -60,12 +58,15 @@ class _Merge:
     def run(self) -> tuple[int, int]:
         for profile in sorted(self._log.profiles, key=lambda each: bool(each.merged_into_id)):
             self._profiles[profile.id] = self._profile(profile)
+        for name in self._log.names:
+            self._add_name(name)
         for edit in self._log.edits:
             self._add_edit(edit)
         self._sessions = {each.id: self._session(each) for each in self._log.sessions}
         self._rounds = {each.id: self._round(each) for each in self._log.rounds}
         self._db.flush()
         stored = marks.ids_by_event(self._db, (mark.event for mark in self._marks))
+        self._adopt(stored)
         new = list({m.event: m for m in self._marks if m.event not in stored}.values())
         self._add_marks(new)
         self._set_points(new)
@@ -90,6 +91,12 @@ class _Merge:
         row.uid = models.random_id() if same else theirs.uid
         db.flush()
         return row
+
+    def _add_name(self, theirs: logs.Name) -> None:
+        profile = self._profiles[theirs.profile_id]
+        own = {"user_id": profile.user_id, "key": theirs.key}
+        if lookup.one(self._db, models.ProfileName, **own) is None:
+            self._db.add(models.ProfileName(profile_id=profile.id, **own))
 
     def _add_edit(self, theirs: logs.Edit) -> None:
         profile, key = self._profiles[theirs.profile_id], names.key(theirs.text)
@@ -134,13 +141,34 @@ class _Merge:
         self._db.add(row := row or models.Collection(models=[], **known))
         return row
 
+    def _adopt(self, stored: dict[str, int]) -> None:
+        """Marks that are here already go back into a session that was deleted and comes again."""
+        users = {profile.user.name for profile in self._profiles.values()}
+        if others := marks.owners(self._db, stored.values()) - users:
+            raise BeholderError(
+                f"Some of these marks are here already as {min(others)}'s, and a mark has one "
+                "user. Import them under that name, or first delete that user's concepts."
+            )
+        orphans = (
+            m for m in self._marks if m.event in stored and m.session_id in self._new_sessions
+        )
+        for (session, shown), own in itertools.groupby(
+            orphans, lambda m: (m.session_id, m.round_id)
+        ):
+            marks.adopt(self._db, [stored[m.event] for m in own], **self._links(session, shown))
+
+    def _links(self, session: int | None, shown: int | None) -> dict[str, int | None]:
+        return {
+            "session_id": getattr(self._sessions.get(session), "id", None),
+            "round_id": getattr(self._rounds.get(shown), "id", None),
+        }
+
     def _add_marks(self, new: list[logs.Mark]) -> None:
         rows = [
             _values(
                 mark,
                 profile_id=self._profiles[mark.profile_id].id,
-                session_id=getattr(self._sessions.get(mark.session_id), "id", None),
-                round_id=getattr(self._rounds.get(mark.round_id), "id", None),
+                **self._links(mark.session_id, mark.round_id),
             )
             for mark in new
         ]
@@ -180,7 +208,9 @@ class _Merge:
     def _name_files(self) -> None:
         """For images that no collection here has."""
         known = {place.image for place in collections.places(self._db, self._log.files)}
-        if unknown := {file: i for i, file in self._log.files.items() if i not in known}:
+        files = {image: file for image, file in self._log.files.items() if image not in known}
+        uses = Counter(files.values())
+        if unknown := {f if uses[f] == 1 else f"{i[:8]}/{f}": i for i, f in files.items()}:
             holder = models.Collection(name="Imported", folder="", pending=False, models=[])
             self._db.add(holder)
             self._db.flush()
