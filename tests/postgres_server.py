@@ -20,11 +20,12 @@ INSTALLED = shutil.which("initdb", path=PATH)
 def running():
     """Gives a function that makes an empty database and returns its URL."""
     user, port = "postgres" if os.geteuid() == 0 else None, vacant_port()  # It refuses root.
+    as_user = ["setpriv", f"--reuid={user}"] if user else []
     url = f"postgresql://tests@127.0.0.1:{port}"
 
     def run(name, *arguments):
         command = [Path(INSTALLED).with_name(name), "-D", "data", *arguments]
-        subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([*as_user, *command], cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
     def new_database():
         with psycopg.connect(f"{url}/postgres", autocommit=True) as connection:

@@ -3,13 +3,13 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from huggingface_hub import constants
 
-from benchmarks.app_server import vacant_port
 from core.embedding.models import Model
 from core.workflows import collections, embeddings
 from tests.conftest import face
@@ -49,22 +49,16 @@ def test_clip_retrievals_folder_is_read_if_the_model_is_the_same(
 
 @pytest.fixture
 def cluster(monkeypatch, tmp_path):
-    """A head that does no work, and two workers."""
-    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Keeps every port on loopback.
+    """Gives its address."""
     # Even with reporting off, a head without this file asks the network which cloud it is in.
     (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
     monkeypatch.setenv("HF_HUB_CACHE", constants.HF_HUB_CACHE)
     monkeypatch.setenv("HOME", str(tmp_path))
-    from ray.cluster_utils import Cluster
-
-    small = {"object_store_memory": 10**8, "node_ip_address": "127.0.0.1"}
-    head = {"num_cpus": 0, "include_dashboard": False, "gcs_server_port": vacant_port()}
-    made = Cluster(initialize_head=True, head_node_args=head | small)
-    for _ in range(2):
-        made.add_node(num_cpus=1, **small)
-    yield made
-    made.shutdown()
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Keeps every port on loopback.
+    command = [sys.executable, Path(__file__).with_name("ray_cluster.py")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as running:
+        yield running.stdout.readline().decode().strip()
 
 
 def test_a_ray_cluster_gives_the_same_vectors(faces, faces_folder, cluster, configure, tmp_path):
@@ -74,7 +68,7 @@ def test_a_ray_cluster_gives_the_same_vectors(faces, faces_folder, cluster, conf
         (folder / face(number)).symlink_to(faces_folder / face(number))
     (folder / "broken.jpg").write_text("no image")
     configure(BEHOLDER_HOME=tmp_path / "other")
-    command = [sys.executable, "-m", "beholder", "add", "some", folder, "--ray", cluster.address]
+    command = [sys.executable, "-m", "beholder", "add", "some", folder, "--ray", cluster]
     said = subprocess.check_output([*command, "--json"], text=True, cwd=tmp_path, timeout=600)
     done = json.loads(said)
     assert (done["added"], [each["file"] for each in done["skipped"]]) == (12, ["broken.jpg"])

@@ -1,6 +1,5 @@
 """Input past a limit is refused by a process that has little memory and time."""
 
-import resource
 import struct
 import subprocess
 import sys
@@ -18,6 +17,7 @@ pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="Needs Linux."),
 ]
 
+CAPPED = ("prlimit", "--data=1000000000", "--cpu=20")
 TABLE = "from core.tables.reading import FILE, read_table; read_table(path, FILE)"
 IMAGE = "from core.images.decoding import open_picture; open_picture(path, 256)"
 UPLOAD = "from core.images.uploads import unpack; unpack([('a.zip', path.open('rb'))], Path('in'))"
@@ -70,11 +70,6 @@ def long_text(path):
     path.write_text("a dog " * 1_000_000)
 
 
-def cap():
-    resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9))
-    resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-
-
 @pytest.mark.parametrize(
     ("write", "read", "says"),
     [
@@ -95,7 +90,7 @@ def test_too_much_is_refused_with_its_limit(tmp_path, monkeypatch, write, read, 
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     script = f"from pathlib import Path; path = Path({path.name!r}); {read}"
     failed = subprocess.run(
-        [sys.executable, "-c", script], cwd=tmp_path, preexec_fn=cap, capture_output=True, text=True
+        [*CAPPED, sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
     )
     last = failed.stderr.strip().splitlines()[-1]
     assert last.startswith("core.errors.BeholderError") and says in last
