@@ -74,7 +74,7 @@ def compare_solvers(concept: Concept, marks: int) -> None:
         found = np.array([influence.upweighting(posterior, each) for each in solved])
         error = np.linalg.norm(found - exact) / np.linalg.norm(exact)
         show(f"{marks} marks, {name}", [float(error), 1000 * float(np.median(seconds))], ".2g")
-    _, seconds_for_all = timed(lambda: replace(posterior).variances)
+    _, seconds_for_all = timed(lambda: replace(posterior).leverages)
     show(f"{marks} marks, exact, every mark's leverage", [0, 1000 * seconds_for_all], ".2g")
 
 

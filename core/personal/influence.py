@@ -16,7 +16,7 @@ def upweighting(posterior: Posterior, solved: Floats) -> Floats:
 
 def removal_factors(posterior: Posterior) -> Floats:
     """1 / (1 − leverage). Removing a mark also takes its term out of H, which this allows for."""
-    return 1 / (1 - posterior.curvatures * posterior.variances)
+    return 1 / (1 - posterior.leverages)
 
 
 def influences(model: Personal, image: Floats) -> Floats:

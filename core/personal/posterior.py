@@ -52,6 +52,13 @@ class Posterior:
         return (self.features * self.solve(self.features.T).T).sum(axis=1)
 
     @cached_property
+    def leverages(self) -> Floats:
+        """Curvature times variance, which Woodbury's matrix has on its diagonal for nothing."""
+        inverse = self._inverse[1]
+        is_wide = len(inverse) < len(self.mode)
+        return 1 - inverse.diagonal() if is_wide else self.curvatures * self.variances
+
+    @cached_property
     def _inverse(self) -> tuple[Floats, Floats]:
         """Of H or, with fewer marks than features, of the smaller matrix of Woodbury's identity."""
         weighted = self.features * np.sqrt(self.curvatures)[:, None]
