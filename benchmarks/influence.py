@@ -46,15 +46,19 @@ def refitted(model: Personal, images: Floats) -> Floats:
     return features @ (full.mode - np.array(modes)).T
 
 
-def against_refits(concept: Concept, marks: int) -> tuple[Floats, Floats, float]:
-    """Real, estimated and first-order effects, the last two's r, and the speed-up."""
+def against_refits(concept: Concept, marks: int) -> tuple[Floats, Floats, list[float]]:
+    """Real, estimated and first-order effects, the last two's r, and the speed-ups.
+
+    The first explanation after a fit inverts H, and later ones reuse that.
+    """
     model, images = taught(concept, marks)
     estimated, quick = timed(lambda: np.array([influence.influences(model, x) for x in images]))
+    _, again = timed(lambda: [influence.influences(model, x) for x in images])
     real, slow = timed(lambda: refitted(model, images))
     effects = np.array(
         [real, estimated, estimated / influence.removal_factors(model.posterior)]
     ).reshape(3, -1)
-    return effects, np.corrcoef(effects)[0, 1:], slow / quick
+    return effects, np.corrcoef(effects)[0, 1:], [slow / quick, slow / again]
 
 
 def compare_solvers(concept: Concept, marks: int) -> None:
@@ -92,13 +96,13 @@ def plot(effects: Floats, path: str) -> None:
 
 
 if __name__ == "__main__":
-    print("| marks | mean r | least r | mean r, first order | least speed-up |")
+    print("| marks | mean r | least r | mean r, first order | least speed-up: first, later |")
     points: list[Floats] = []
     for marks, per_set in ((20, 4), (100, 4), (500, 1)):
         runs = [against_refits(c, marks) for name in SETS for c in list(concepts(name))[:per_set]]
         effects, correlations, speedups = zip(*runs, strict=True)
         own, plain = np.array(correlations).T
-        show(str(marks), [own.mean(), own.min(), plain.mean(), min(speedups)])
+        show(str(marks), [own.mean(), own.min(), plain.mean(), *np.min(speedups, axis=0)])
         points += effects
     if len(sys.argv) > 2:
         plot(np.hstack(points), sys.argv[2])

@@ -76,7 +76,10 @@ def _run(collection: Collection, job: Job) -> None:
         os.nice(10)
     with _one_at_a_time:
         try:
-            job.outcome = indexing.refresh(collection, job.report)
+            outcome = indexing.refresh(collection, job.report)
+            job.report("Getting ready to search", 0, 0)
+            embeddings.warm_up()
+            job.outcome = outcome
         except _CancelledError:
             return
         except (BeholderError, OSError) as error:
@@ -84,4 +87,3 @@ def _run(collection: Collection, job: Job) -> None:
         except Exception:
             logging.getLogger(__name__).exception("Indexing failed")
             job.error = "Indexing failed. The terminal that runs Beholder has the details."
-    embeddings.warm_up()
