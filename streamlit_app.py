@@ -37,12 +37,12 @@ def navigate() -> None:
     st.set_page_config(page_title="Beholder", page_icon=WIDGETS / "eye.svg", layout="wide")
     st.logo(WIDGETS / "logo.svg", size="large")
     st.html(WIDGETS / "app.css")
-    process.warm_up()
     visitor = entry.visitor()
     if "take_part" in st.query_params or visitor is None:
         only = "take_part" if "take_part" in st.query_params else "sign_in"
         st.navigation([st.Page(f"pages/{only}.py", title="Beholder")], position="hidden").run()
         return
+    process.warm_up()  # Not for participants, whose marks it would only hold up.
     icons = (
         EVERYONES
         | (OWNERS if visitor.is_owner else {})
