@@ -57,8 +57,10 @@ def is_cut(model: Model, text: str) -> bool:
 def embed_images(
     model: Model, images: Sequence[str], load: batches.Load, report: Report = silent
 ) -> dict[str, str]:
+    if not images:
+        return {}
     made = batches.embedded(model, images, load, home().settings.device, report)
-    return keep(model, made, len(images), report) if images else {}
+    return keep(model, made, len(images), report)
 
 
 def keep(model: Model, made: Iterable[Batch], total: int, report: Report) -> dict[str, str]:

@@ -1,17 +1,14 @@
 """Bringing a collection in line with its folder. Stopped at any point, it goes on from there."""
 
-import os
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from filelock import FileLock, Timeout
 
 from core.datasets import facts, pets
-from core.datasets.tags import packed
 from core.embedding import batches, cluster
 from core.embedding.cache import CHUNK
 from core.embedding.models import Model
@@ -21,16 +18,14 @@ from core.files import written_whole
 from core.images import folders
 from core.progress import Report, silent
 from core.tables.matching import Files
-from core.workflows import collections, embeddings
+from core.workflows import collections, embeddings, inventory
 from core.workflows.collections import Collection, Sample, Skipped
-from core.workflows.home import home, reading, writing
+from core.workflows.home import home, writing
 from db import collections as queries
 from db import models
 
 PUBLISH_SECONDS = 10
 """How often the images embedded so far become searchable."""
-ROWS = 1_000
-"""Written in one transaction, so that no one's mark waits long for its turn."""
 
 
 @dataclass(frozen=True)
@@ -106,9 +101,9 @@ def _refresh(
     everything = list(folders.image_paths(collection.folder, apart_from=home().cache))
     paths = folders.subset(everything, collection.subset)
     if not collections.is_frozen(collection):
-        _record_files(collection, paths, report)
+        inventory.record_files(collection, paths, report)
     images = collections.images_by_path(collection)
-    unread = _record_facts(collection, everything, images)
+    unread = inventory.record_facts(collection, everything, images)
     for model, vectors in ready.items():
         _import_vectors(model, vectors, images)
     for model in collection.models:
@@ -127,66 +122,6 @@ def _fetch_sample(collection: Collection, report: Report) -> None:
             draw_sample(collection.folder)
         else:
             pets.download(collection.folder.parent.parent, report)
-
-
-def _record_files(collection: Collection, paths: Sequence[str], report: Report) -> None:
-    with reading() as db:
-        known = queries.stamps(db, collection.id)
-    printable = [os.fsencode(path).decode(errors="replace") for path in paths]
-    for start in range(0, len(paths), ROWS):
-        report("Reading files", start, len(paths))
-        rows = (_file_row(collection, p, known.get(p)) for p in printable[start : start + ROWS])
-        if changed := [row for row in rows if row]:
-            with writing() as db:
-                queries.put_files(db, collection.id, changed)
-    collections.require_images(collection.folder)  # Its drive may have been unplugged meanwhile.
-    with writing() as db:
-        queries.change_files(db, collection.id, known.keys() - set(printable), present=False)
-
-
-def _file_row(collection: Collection, path: str, known: object) -> dict[str, Any] | None:
-    """What to store for a file, or None when that is what is stored. Problems are tried again."""
-    file = f"{collection.folder}/{path}"
-    try:
-        stamp = folders.stamp(file)
-        if stamp == known:
-            return None
-        image = folders.image_hash(Path(file))
-        return {"path": path, "image": image, "problem": None, **stamp._asdict()}
-    except OSError as error:
-        problem = "its name is not valid text" if "\ufffd" in path else f"{error.strerror}"
-    except BeholderError as error:
-        problem = str(error)
-    return {"path": path, "image": None, "problem": problem, "size": 0, "modified": 0}
-
-
-def _record_facts(
-    collection: Collection, everything: Sequence[str], images: Mapping[str, str]
-) -> list[Skipped]:
-    """Gives the tables that could not be read; the images are of use without them."""
-    found, files, unread = facts.folder_facts(images), Files(everything), []
-    chosen = [collection.tags_file] if collection.tags_file else []
-    for table in dict.fromkeys([*facts.published_tables(collection.folder), *chosen]):
-        try:
-            facts.add_table(table, files, found)
-        except BeholderError as problem:
-            unread.append(Skipped(table.name, str(problem)))
-    columns = list(dict.fromkeys(tag for fact in found.values() for tag in fact.tags))
-    wanted = {
-        path: (packed(fact.tags, columns), fact.classes, fact.captions)
-        for path, fact in found.items()
-        if path in images
-    }
-    with writing() as db:
-        queries.set_tags(db, collection.id, columns)
-    with reading() as db:
-        stored = {path: tuple(rest) for path, *rest in queries.all_facts(db, collection.id)}
-    changed = [path for path in wanted | stored if wanted.get(path) != stored.get(path)]
-    for start in range(0, len(changed), ROWS):
-        with writing() as db:
-            own = {path: wanted.get(path) for path in changed[start : start + ROWS]}
-            queries.put_facts(db, collection.id, own)
-    return unread
 
 
 def _import_vectors(model: Model, ready: Ready, images: Mapping[str, str]) -> None:

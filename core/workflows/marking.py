@@ -19,6 +19,8 @@ from db import sessions as session_queries
 from db.database import Db
 
 Origin: TypeAlias = Literal["page", "audit", "review", "study"]
+ImageHash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+Milliseconds = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class MarkEvent(BaseModel):
@@ -28,11 +30,11 @@ class MarkEvent(BaseModel):
 
     id: Annotated[str, Field(min_length=8, max_length=64)]
     profile: Annotated[str, Field(max_length=64)]
-    image: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+    image: ImageHash
     judgment: Judgment | None
     origin: Origin = "page"
     round: Annotated[int, Field(ge=1, lt=2**31)] | None = None
-    milliseconds: Annotated[int, Field(ge=0, lt=2**31)] | None = None
+    milliseconds: Milliseconds | None = None
 
 
 @dataclass(frozen=True)

@@ -23,14 +23,13 @@ from core.errors import BeholderError
 from core.judgment import Judgment
 from core.steering.stage import Stage
 from core.workflows.home import reading
+from core.workflows.marking import ImageHash, Milliseconds
 from core.workflows.rounds import Kind
 from db import lookup, models
 from db import profiles as profile_queries
 from db.database import Record
 
 NAME = "log.json"
-Image = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
-Count = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class Part(BaseModel):
@@ -51,7 +50,7 @@ class Profile(Row):
     user: Named
     name: str
     query: str
-    example: Image | None
+    example: ImageHash | None
     merged_into_id: int | None
 
 
@@ -83,7 +82,7 @@ class Ranking(Part):
     settings: dict[str, Any]
     attributes: list[Attribute]
     sae: str | None
-    images: list[Image]
+    images: list[ImageHash]
     scores: list[FiniteFloat]
 
 
@@ -94,17 +93,17 @@ class Round(Row):
     kind: Kind
     query: str
     log_point: int
-    passed_over: list[Image]
+    passed_over: list[ImageHash]
     rankings: Annotated[list[Ranking], Field(min_length=1)]
 
 
 class Mark(Row):
     event: Annotated[str, Field(max_length=64)]
     profile_id: int
-    image: Image
+    image: ImageHash
     judgment: Judgment | None
     origin: str
-    milliseconds: Count | None
+    milliseconds: Milliseconds | None
     session_id: int | None
     round_id: int | None
 
@@ -117,7 +116,7 @@ class Log(Part):
     sessions: list[Session]
     rounds: list[Round]
     marks: list[Mark]
-    files: dict[Image, str]
+    files: dict[ImageHash, str]
 
     @model_validator(mode="after")
     def _has_the_rows_that_it_names(self) -> Self:
