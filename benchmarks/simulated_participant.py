@@ -10,7 +10,7 @@ from core.workflows.studies import participants, taking_part
 from core.workflows.studies.lifecycle import Study
 from core.workflows.studies.participants import Participant
 from core.workflows.studies.taking_part import Screen
-from db import lookup, models, study_models
+from db import base, lookup, study_models
 
 
 def behind(token: str) -> str | Judgment:
@@ -33,7 +33,7 @@ def take_session(
     while isinstance(screen := taking_part.step(study, person), Screen):
         events = [
             MarkEvent(
-                id=models.random_id(),
+                id=base.random_id(),
                 profile=person.token,
                 image=item,
                 judgment=seen if isinstance(seen := behind(item), Judgment) else judge(seen),

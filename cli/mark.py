@@ -18,9 +18,9 @@ def mark(
     user: User,
 ) -> None:
     """Import marks from a table, all or none."""
-    from core.workflows import marking
+    from core.workflows import mark_tables
 
-    done = marking.import_table(collection, concept, table, user)
+    done = mark_tables.import_table(collection, concept, table, user)
     say(f"Read marks for {counted(done.images, 'image')}; {done.changed:,} new or changed.")
     if done.contradicted:
         say(f"{counted(done.contradicted, 'image')} had differing rows; the last stands.", err=True)

@@ -5,9 +5,9 @@ from typing import Any
 
 from sqlalchemy import delete, func, insert, select, update
 
+from db.collection_models import Collection, Fact, File
 from db.database import Db, Record
 from db.lookup import chunks
-from db.models import Collection, Fact, File
 from db.study_models import Study
 
 

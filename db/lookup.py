@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from sqlalchemy import delete, select
 
+from db.base import Base
 from db.database import Db
-from db.models import Base
 from db.schema import METADATA
 
 Table = TypeVar("Table", bound=Base)

@@ -1,69 +1,12 @@
-"""The tables. docs/storage.md explains them; migrations/ creates them."""
+"""The tables of users, their profiles, sessions and marks."""
 
-import uuid
-from datetime import UTC, datetime
-from typing import Any, ClassVar
+from datetime import datetime
+from typing import Any
 
-from sqlalchemy import JSON, BigInteger, DateTime, Dialect, ForeignKey, MetaData, TypeDecorator
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-
-def now() -> datetime:
-    return datetime.now(UTC)
-
-
-def random_id() -> str:
-    return uuid.uuid4().hex
-
-
-class Instant(TypeDecorator[datetime]):
-    """A time in UTC. SQLite would drop the zone."""
-
-    impl = DateTime
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.astimezone(UTC).replace(tzinfo=None)
-
-    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.replace(tzinfo=UTC)
-
-
-class Base(DeclarativeBase):
-    metadata = MetaData(
-        naming_convention={
-            "ix": "ix_%(table_name)s_%(column_0_name)s",
-            "uq": "uq_%(table_name)s_%(column_0_name)s",
-            "fk": "fk_%(table_name)s_%(column_0_name)s",
-            "pk": "pk_%(table_name)s",
-        }
-    )
-    type_annotation_map: ClassVar = {
-        datetime: Instant,
-        list[str]: JSON,
-        list[float]: JSON,
-        list[dict[str, Any]]: JSON,
-        dict[str, Any]: JSON,
-    }
-
-
-class Numbered(Base):
-    """An id is never used twice, so a link or a point in a log keeps its meaning."""
-
-    __abstract__ = True
-    __table_args__: Any = {"sqlite_autoincrement": True}  # noqa: RUF012
-
-    id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
-    created_at: Mapped[datetime] = mapped_column(default=now)
-
-
-def part_of(table: str, primary_key: bool = False) -> Any:
-    key = ForeignKey(f"{table}.id", ondelete="CASCADE")
-    return mapped_column(key, primary_key=primary_key, index=not primary_key)
-
-
-def link_to(table: str) -> Any:
-    return mapped_column(ForeignKey(f"{table}.id", ondelete="SET NULL"), index=True)
+from db.base import Base, Numbered, link_to, now, part_of, random_id
+from db.collection_models import Collection
 
 
 class User(Numbered):
@@ -73,47 +16,6 @@ class User(Numbered):
     key: Mapped[str] = mapped_column(unique=True)
     is_participant: Mapped[bool] = mapped_column(default=False)
     """Seen only through their study: in no list of users, group, session or export."""
-
-
-class Collection(Numbered):
-    __tablename__ = "collections"
-
-    name: Mapped[str]
-    key: Mapped[str | None] = mapped_column(unique=True)
-    """None once removed. The row stays, so that past sessions can name their images."""
-    folder: Mapped[str]
-    models: Mapped[list[str]]
-    subset: Mapped[int | None]
-    tags_file: Mapped[str | None]
-    tags: Mapped[list[str]] = mapped_column(default=list)
-    sample: Mapped[str | None]
-    pending: Mapped[bool] = mapped_column(default=True)
-    revision: Mapped[int] = mapped_column(default=0)
-    images: Mapped[int] = mapped_column(default=0)
-
-
-class File(Base):
-    __tablename__ = "files"
-
-    collection_id: Mapped[int] = part_of("collections", primary_key=True)
-    path: Mapped[str] = mapped_column(primary_key=True)
-    image: Mapped[str | None] = mapped_column(index=True)
-    size: Mapped[int] = mapped_column(BigInteger)
-    modified: Mapped[int] = mapped_column(BigInteger)
-    problem: Mapped[str | None]
-    present: Mapped[bool]
-    """False once the file has left the folder. Marks may still name it."""
-
-
-class Fact(Base):
-    __tablename__ = "facts"
-
-    collection_id: Mapped[int] = part_of("collections", primary_key=True)
-    path: Mapped[str] = mapped_column(primary_key=True)
-    flags: Mapped[str]
-    """For each of the collection's `tags`: 1, 0, or ? for unknown."""
-    classes: Mapped[dict[str, Any]]
-    captions: Mapped[list[str]]
 
 
 class Profile(Numbered):
@@ -126,6 +28,8 @@ class Profile(Numbered):
     example: Mapped[str | None]
     """The image that it began with, in the place of words."""
     uses_group: Mapped[bool] = mapped_column(default=False)
+    threshold: Mapped[float] = mapped_column(default=0.5, server_default="0.5")
+    """The probability from which its labels call an image relevant."""
     merged_into_id: Mapped[int | None] = part_of("profiles")
 
     user: Mapped[User] = relationship(lazy="joined")

@@ -4,7 +4,9 @@ from typing import Any
 
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from db.models import Base, Collection, Numbered, Profile, part_of
+from db.base import Base, Numbered, part_of
+from db.collection_models import Collection
+from db.models import Profile
 
 
 class Run(Numbered):

@@ -1,5 +1,6 @@
 """All tables, whichever module declares them."""
 
-from db import models, run_models, study_models  # noqa: F401
+from db import collection_models, models, run_models, study_models  # noqa: F401
+from db.base import Base
 
-METADATA = models.Base.metadata
+METADATA = Base.metadata

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import delete, select, update
 
+from db.base import now
 from db.database import Db, Record
-from db.models import Round, User, now
+from db.models import Round, User
 from db.study_models import Item, Participant, Study, Task, Visit
 
 

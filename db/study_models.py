@@ -7,7 +7,8 @@ from typing import Any
 from sqlalchemy import UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from db.models import Base, Numbered, User, now, part_of
+from db.base import Base, Numbered, now, part_of
+from db.models import User
 
 
 def secret() -> str:

@@ -16,7 +16,7 @@ from core.workflows.marking import MarkEvent
 from core.workflows.studies import lifecycle, participants, taking_part
 from core.workflows.studies.participants import Standing
 from core.workflows.studies.results import Results
-from db import models
+from db import base, models
 from tests.conftest import FACES, GUILTY, every_row, face
 from tests.llm_server import reply, serving
 
@@ -57,7 +57,7 @@ def complete(study, meant, **how):
 @pytest.fixture
 def later(monkeypatch):
     def move_on(hours):
-        then = models.now() + timedelta(hours=hours)
+        then = base.now() + timedelta(hours=hours)
         monkeypatch.setattr(models, "now", lambda: then)
 
     return move_on
@@ -182,7 +182,7 @@ def test_only_its_own_participant_marks_an_item_and_only_until_the_screen_is_don
 
     def send(who, judgment):
         events = [
-            MarkEvent(id=models.random_id(), profile=who.token, image=i, judgment=judgment)
+            MarkEvent(id=base.random_id(), profile=who.token, image=i, judgment=judgment)
             for i in screen.items
         ]
         return taking_part.record(events)

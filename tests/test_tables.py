@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import openpyxl
 import pytest
 
@@ -7,7 +9,7 @@ from core.tables.matching import Files
 from core.workflows import profiles
 from tests.conftest import GUILTY, face
 
-FILES = Files(["dogs/café.jpg", "dogs/1.jpg", "cats/1.jpg", "=a, b.jpg"])
+FILES = Files(["dogs/café.jpg", "dogs/1.jpg", "cats/1.jpg", "=a, b.jpg"], Path("/photos"))
 CLEAN = 'file,mark\ndogs/café.jpg,relevant\ncats/1.jpg,irrelevant\n"=a, b.jpg",unsure\n'
 EXPECTED = [("dogs/café.jpg", "relevant"), ("cats/1.jpg", "irrelevant"), ("=a, b.jpg", "unsure")]
 

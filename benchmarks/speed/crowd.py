@@ -21,7 +21,7 @@ from core.workflows import collections
 from core.workflows.home import reading
 from core.workflows.studies import lifecycle, participants, taking_part
 from core.workflows.studies.lifecycle import Study
-from db import marks, models
+from db import base, marks
 
 PEOPLE, MARKS = 30, 40
 
@@ -63,7 +63,7 @@ def _mark(app: App, token: str, items: list[str]) -> list[tuple[str, float]]:
     with connect(f"ws://127.0.0.1:{app.port}/_stcore/stream", proxy=None, max_size=None) as socket:
         fragment = _run(socket, token, "")
         for item in random.choices(items, k=MARKS):
-            event = {"id": models.random_id(), "profile": token, "image": item, "origin": "study"}
+            event = {"id": base.random_id(), "profile": token, "image": item, "origin": "study"}
             started = time.perf_counter()
             answer = app.client.post("/beholder/marks", json=[event | {"judgment": "relevant"}])
             answer.raise_for_status()

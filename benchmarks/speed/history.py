@@ -15,7 +15,7 @@ from benchmarks.speed.timing import browser, command, settled
 from core.workflows import collections, profiles, searching
 from core.workflows.home import writing
 from core.workflows.search import Search
-from db import marks, models
+from db import base, marks, models
 
 USERS, ROUNDS, SHOWN, SESSIONS_A_PROFILE = 10, 4, 25, 10
 PAGES = {
@@ -76,7 +76,7 @@ def fill(sessions: range) -> None:
         for number in sessions:
             concept = f"{QUERY} {number // (USERS * SESSIONS_A_PROFILE)}"
             profile = profiles.profile_row(db, f"user {number % USERS}", concept)
-            when = models.now() - timedelta(hours=20_000 - number)
+            when = base.now() - timedelta(hours=20_000 - number)
             session = models.Session(user=profile.user, created_at=when, active_at=when)
             links = {"session": session, "profile": profile, "collection_id": collection.id}
             point = marks.log_point(db)

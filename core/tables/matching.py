@@ -1,8 +1,9 @@
 """Finding the file that a table's row means."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from pathlib import Path
 
 from core import names
 from core.errors import BeholderError
@@ -16,8 +17,11 @@ def numbered_file(name: str, number: str) -> str:
 class Files:
     """A collection's paths, found by any spelling that leaves no doubt."""
 
-    def __init__(self, paths: Iterable[str]) -> None:
-        self._paths = set(paths)
+    def __init__(
+        self, paths: Iterable[str], folder: Path, images: Mapping[str, str] | None = None
+    ) -> None:
+        """`images` gives the hash of each path that has been read."""
+        self._paths, self._folder, self.images = set(paths), folder, images or {}
 
     def find(self, written: str) -> str | None:
         """Takes either slash, any case, more or fewer folders in front, and no suffix."""

@@ -16,9 +16,10 @@ from core.datasets.tags import YES, Tags
 from core.embedding.models import Model
 from core.errors import BeholderError
 from core.images import folders, uploads
+from core.tables.matching import Files
 from core.workflows.home import Home, home, reading, writing
+from db import base, collection_models
 from db import collections as queries
-from db import models
 from db.database import Db
 
 PETS_SUBSET = 1_000
@@ -86,7 +87,9 @@ def define(
     with writing() as db:
         row = queries.named(db, names.key(name))
         if row is None:
-            row = models.Collection(name=name, key=names.key(name), models=[], sample=sample)
+            row = collection_models.Collection(
+                name=name, key=names.key(name), models=[], sample=sample
+            )
             db.add(row)
         wanted = {*row.models, *with_models} or {Model.CLIP}
         if row.id and (wanted, subset or row.subset) != (set(row.models), row.subset):
@@ -124,7 +127,7 @@ def upload(
     name = names.tidy(name, "collection's name", limits.NAME_CHARACTERS)
     if exists(name) and not named(name).is_uploaded:
         raise BeholderError(f"{name} is read from a folder. Choose another name for the upload.")
-    folder = named(name).folder if exists(name) else home().folder / "uploads" / models.random_id()
+    folder = named(name).folder if exists(name) else home().folder / "uploads" / base.random_id()
     uploads.unpack(files, folder)
     return define(name, folder, with_models)
 
@@ -155,6 +158,12 @@ def skipped(collection: Collection) -> list[Skipped]:
 def images_by_path(collection: Collection) -> dict[str, str]:
     with reading() as db:
         return queries.readable(db, collection.id)
+
+
+def files(collection: Collection) -> Files:
+    """For finding the images that a table names."""
+    images = images_by_path(collection)
+    return Files(images, collection.folder, images)
 
 
 def size(collection: Collection) -> int:
@@ -191,7 +200,7 @@ def _require_same_images(name: str, folder: Path) -> None:
             raise BeholderError(f"{name} names the collection in {old.folder}. Choose another.")
 
 
-def _require_unfrozen(db: Db, row: models.Collection) -> None:
+def _require_unfrozen(db: Db, row: collection_models.Collection) -> None:
     if study := queries.launched_study(db, row.id):
         raise BeholderError(
             f"{row.name} is frozen for the study {study}. Add its folder under another name."
@@ -207,7 +216,7 @@ def _tags(place: Home, collection: Collection) -> Tags:
             path: (flags, classes)
             for path, flags, classes, _ in queries.all_facts(db, collection.id)
         }
-        return Tags.unpacked(db.get_one(models.Collection, collection.id).tags, facts)
+        return Tags.unpacked(db.get_one(collection_models.Collection, collection.id).tags, facts)
 
 
 def _absolute(folder: Path) -> Path:
@@ -219,7 +228,7 @@ def _portable(path: Path) -> str:
     return str(path.relative_to(home().folder) if path.is_relative_to(home().folder) else path)
 
 
-def _row(db: Db, name: str) -> models.Collection:
+def _row(db: Db, name: str) -> collection_models.Collection:
     row = queries.named(db, names.key(name))
     if row is None:
         there = ", ".join(other.name for other in queries.every(db))
@@ -228,7 +237,7 @@ def _row(db: Db, name: str) -> models.Collection:
     return row
 
 
-def _collection(row: models.Collection) -> Collection:
+def _collection(row: collection_models.Collection) -> Collection:
     return Collection(
         row.id,
         row.name,

@@ -7,7 +7,6 @@ import numpy as np
 from core.errors import BeholderError
 from core.personal import influence
 from core.personal.posterior import sigmoid
-from core.tables.matching import Files
 from core.vectors import Floats, top, unit
 from core.workflows import collections, embeddings, personal
 from core.workflows.search import Context
@@ -58,8 +57,8 @@ class Preview:
 
 
 def image_of(context: Context, file: str) -> str:
-    images = collections.images_by_path(context.collection)
-    return images[Files(images).require(file)]
+    files = collections.files(context.collection)
+    return files.images[files.require(file)]
 
 
 def explain(context: Context, image: str) -> Explanation:

@@ -8,21 +8,20 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock, Timeout
 
-from core.datasets import facts, pets
+from core.datasets import pets
 from core.embedding import batches, cluster
 from core.embedding.cache import CHUNK
 from core.embedding.models import Model
 from core.embedding.ready import Ready, checked, read_vectors
 from core.errors import BeholderError
-from core.files import written_whole
 from core.images import folders
 from core.progress import Report, silent
 from core.tables.matching import Files
-from core.workflows import collections, embeddings, inventory
+from core.workflows import collections, embeddings, inventory, tag_tables
 from core.workflows.collections import Collection, Sample, Skipped
 from core.workflows.home import home, writing
+from db import collection_models
 from db import collections as queries
-from db import models
 
 PUBLISH_SECONDS = 10
 """How often the images embedded so far become searchable."""
@@ -52,9 +51,9 @@ def add(
     collections.require_images(folder)
     ready = {}
     if tags_file or vector_files:
-        files = Files(folders.image_paths(folder, apart_from=home().cache))
+        files = Files(folders.image_paths(folder, apart_from=home().cache), folder)
         if tags_file:
-            facts.add_table(tags_file, files, facts.folder_facts([]))
+            tag_tables.check(tags_file, files)
         for model, path in zip(with_models, vector_files, strict=False):
             ready[model] = read_vectors(path, model, files)
             if path.is_dir():
@@ -66,11 +65,8 @@ def add(
 
 
 def keep_tags(collection: Collection, table: Path, report: Report = silent) -> None:
-    """Copies an uploaded table of tags into the home, and makes it the collection's."""
-    facts.add_table(table, Files(collections.images_by_path(collection)), facts.folder_facts([]))
-    kept = home().folder / "uploads" / f"tags-{collection.id}{table.suffix.lower()}"
-    with written_whole(kept) as file:
-        file.write(table.read_bytes())
+    """Makes an uploaded table of tags the collection's."""
+    kept = tag_tables.keep_upload(collection, table)
     add(collection.name, collection.folder, tags_file=kept, report=report)
 
 
@@ -96,14 +92,14 @@ def _refresh(
     collections.require_images(collection.folder)
     before = _searchable(collection, collections.images_by_path(collection))
     with writing() as db:
-        db.get_one(models.Collection, collection.id).pending = True
+        db.get_one(collection_models.Collection, collection.id).pending = True
     report("Looking for images", 0, 0)
     everything = list(folders.image_paths(collection.folder, apart_from=home().cache))
     paths = folders.subset(everything, collection.subset)
     if not collections.is_frozen(collection):
         inventory.record_files(collection, paths, report)
     images = collections.images_by_path(collection)
-    unread = inventory.record_facts(collection, everything, images)
+    unread = tag_tables.record_facts(collection, everything, images)
     for model, vectors in ready.items():
         _import_vectors(model, vectors, images)
     for model in collection.models:
@@ -181,6 +177,6 @@ def _searchable(collection: Collection, images: Mapping[str, str]) -> set[str]:
 def _publish(collection: Collection, images: Mapping[str, str], pending: bool) -> set[str]:
     searchable = _searchable(collection, images)
     with writing() as db:
-        row = db.get_one(models.Collection, collection.id)
+        row = db.get_one(collection_models.Collection, collection.id)
         row.images, row.pending, row.revision = len(searchable), pending, row.revision + 1
     return searchable

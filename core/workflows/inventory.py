@@ -1,18 +1,15 @@
 """Recording which files a collection's folder holds, and what is known about them."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from core.datasets import facts
-from core.datasets.tags import packed
 from core.errors import BeholderError
 from core.images import folders
 from core.progress import Report
-from core.tables.matching import Files
 from core.workflows import collections
-from core.workflows.collections import Collection, Skipped
+from core.workflows.collections import Collection
 from core.workflows.home import reading, writing
 from db import collections as queries
 
@@ -49,32 +46,3 @@ def _file_row(collection: Collection, path: str, known: object) -> dict[str, Any
     except BeholderError as error:
         problem = str(error)
     return {"path": path, "image": None, "problem": problem, "size": 0, "modified": 0}
-
-
-def record_facts(
-    collection: Collection, everything: Sequence[str], images: Mapping[str, str]
-) -> list[Skipped]:
-    """Gives the tables that could not be read; the images are of use without them."""
-    found, files, unread = facts.folder_facts(images), Files(everything), []
-    chosen = [collection.tags_file] if collection.tags_file else []
-    for table in dict.fromkeys([*facts.published_tables(collection.folder), *chosen]):
-        try:
-            facts.add_table(table, files, found)
-        except BeholderError as problem:
-            unread.append(Skipped(table.name, str(problem)))
-    columns = list(dict.fromkeys(tag for fact in found.values() for tag in fact.tags))
-    wanted = {
-        path: (packed(fact.tags, columns), fact.classes, fact.captions)
-        for path, fact in found.items()
-        if path in images
-    }
-    with writing() as db:
-        queries.set_tags(db, collection.id, columns)
-    with reading() as db:
-        stored = {path: tuple(rest) for path, *rest in queries.all_facts(db, collection.id)}
-    changed = [path for path in wanted | stored if wanted.get(path) != stored.get(path)]
-    for start in range(0, len(changed), ROWS):
-        with writing() as db:
-            own = {path: wanted.get(path) for path in changed[start : start + ROWS]}
-            queries.put_facts(db, collection.id, own)
-    return unread

@@ -2,16 +2,12 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from core.judgment import Judgment
-from core.tables.marks import read_marks
-from core.tables.matching import Files
-from core.workflows import collections, profiles, sessions
+from core.workflows import profiles, sessions
 from core.workflows.home import writing
 from db import marks, models
 from db import profiles as profile_queries
@@ -35,14 +31,6 @@ class MarkEvent(BaseModel):
     origin: Origin = "page"
     round: Annotated[int, Field(ge=1, lt=2**31)] | None = None
     milliseconds: Milliseconds | None = None
-
-
-@dataclass(frozen=True)
-class Imported:
-    images: int
-    changed: int
-    contradicted: int
-    """Images that the table marks in more than one way. The last row stands."""
 
 
 def record(events: Sequence[MarkEvent], only_for: str | None = None) -> list[str]:
@@ -72,16 +60,6 @@ def append(db: Db, profile: models.Profile, events: Sequence[MarkEvent]) -> list
         ]
         marks.append(db, [row | links for row in rows])
     return new
-
-
-def import_table(collection: str, concept: str, table: Path, user: str) -> Imported:
-    """Whole or not at all. A mark that already stands is not added again."""
-    images = collections.images_by_path(collections.named(collection))
-    read = read_marks(table, Files(images), concept=concept, user=user)
-    rows = [(images[path], judgment) for path, judgment in read]
-    wanted = dict(rows)
-    contradicted = {image for image, judgment in rows if wanted[image] is not judgment}
-    return Imported(len(wanted), put(user, concept, wanted, "table"), len(contradicted))
 
 
 def put(user: str, concept: str, wanted: dict[str, Judgment], origin: str) -> int:

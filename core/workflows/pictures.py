@@ -12,8 +12,8 @@ from core.errors import BeholderError
 from core.files import written_whole
 from core.images import decoding, folders
 from core.workflows.home import home, reading
+from db import collection_models
 from db import collections as queries
-from db import models
 
 ENLARGED_SIDE = 1200
 
@@ -39,7 +39,7 @@ def described(images: Sequence[str], collection_id: int | None = None) -> list[P
     files = file_names(images, collection_id)
     with reading() as db:
         facts = {fact.path: fact for fact in queries.facts(db, collection_id or 0, files.values())}
-        columns = db.get_one(models.Collection, collection_id).tags if facts else []
+        columns = db.get_one(collection_models.Collection, collection_id).tags if facts else []
 
     def picture(image: str) -> Picture:
         if fact := facts.get(files[image]):

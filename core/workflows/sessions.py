@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from core import limits, names
 from core.errors import BeholderError
 from core.workflows.home import reading, writing
-from db import marks, models
+from db import base, marks, models
 from db import sessions as queries
 from db.database import Db, Record
 
@@ -41,7 +41,7 @@ def title(session_id: int, name: str) -> str:
 
 
 def is_open(row: models.Session | Record) -> bool:
-    return row.closing_point is None and models.now() - row.active_at < IDLE
+    return row.closing_point is None and base.now() - row.active_at < IDLE
 
 
 def current_row(db: Db, user: models.User) -> models.Session:
@@ -50,7 +50,7 @@ def current_row(db: Db, user: models.User) -> models.Session:
         _close(db, row)
         row = models.Session(user=user)
         db.add(row)
-    row.active_at = models.now()
+    row.active_at = base.now()
     db.flush()
     return row
 
@@ -106,7 +106,7 @@ def resume(session_id: int) -> None:
     with writing() as db:
         row = _row(db, session_id)
         _close(db, queries.unclosed(db, row.user.key))
-        row.closing_point, row.active_at = None, models.now()
+        row.closing_point, row.active_at = None, base.now()
 
 
 def delete(session_id: int, with_marks: bool) -> None:

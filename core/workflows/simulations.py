@@ -14,7 +14,6 @@ from core.ranking.ranker import Ranker
 from core.ranking.simulation import Point, Protocol
 from core.steering.stage import Stage
 from core.tables.concepts import read_concepts
-from core.tables.matching import Files
 from core.workflows import collections, embeddings, rankers, suggestions
 from core.workflows.ranking import attributes_in_force
 from core.workflows.search import Context, Search
@@ -36,8 +35,9 @@ class Simulated:
 
 def truth_from_table(collection: str, table: Path) -> tuple[Truth, str | None]:
     """And a notice of the rows that name no image in the collection."""
-    images = collections.images_by_path(collections.named(collection))
-    relevant, absent = read_concepts(table, Files(images))
+    files = collections.files(collections.named(collection))
+    relevant, absent = read_concepts(table, files)
+    images = files.images
     truth = {concept: {images[path] for path in paths} for concept, paths in relevant.items()}
     return truth, f"Left out {counted(absent, 'row')} about other images." if absent else None
 

@@ -13,7 +13,6 @@ from core.analysis import rules
 from core.analysis.scoring import scored
 from core.errors import BeholderError
 from core.judgment import Judgment, decided
-from core.tables.matching import Files
 from core.tables.reading import Table
 from core.tables.results import Result, Role, Unmatched, read_results
 from core.workflows import collections, personal
@@ -52,7 +51,7 @@ def named(collection: Collection, name: str) -> Run | None:
 def from_table(
     collection: Collection, name: str, table: Table, roles: Sequence[Role], truth: str | None = None
 ) -> Run:
-    rows, unmatched = read_results(table, roles, Files(collections.images_by_path(collection)))
+    rows, unmatched = read_results(table, roles, collections.files(collection))
     results, unscored = scored(rows, collections.tags(collection), truth) if rows else ([], [])
     unmatched = sorted(unmatched + unscored, key=lambda each: each.line)
     if not results:

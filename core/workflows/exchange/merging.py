@@ -13,7 +13,7 @@ from core.names import counted
 from core.workflows import profiles
 from core.workflows.exchange import log as logs
 from core.workflows.home import writing
-from db import collections, lookup, marks, models
+from db import base, collection_models, collections, lookup, marks, models
 from db import profiles as profile_queries
 from db.database import Db
 
@@ -88,7 +88,7 @@ class _Merge:
         else:
             row = profiles.profile_row(db, user.name, theirs.name)
         row.query, row.example = names.tidy(theirs.query, "query"), theirs.example
-        row.uid = models.random_id() if same else theirs.uid
+        row.uid = base.random_id() if same else theirs.uid
         db.flush()
         return row
 
@@ -131,14 +131,14 @@ class _Merge:
         self._new_rounds.append((theirs, row))
         return row
 
-    def _collection(self, name: str) -> models.Collection:
+    def _collection(self, name: str) -> collection_models.Collection:
         return collections.named(self._db, names.key(name)) or self._absent_collection(name)
 
-    def _absent_collection(self, name: str) -> models.Collection:
+    def _absent_collection(self, name: str) -> collection_models.Collection:
         """Like one that was removed: it has a name, but no folder."""
         known = {"name": name, "folder": "", "pending": False}
-        row = lookup.one(self._db, models.Collection, **known)
-        self._db.add(row := row or models.Collection(models=[], **known))
+        row = lookup.one(self._db, collection_models.Collection, **known)
+        self._db.add(row := row or collection_models.Collection(models=[], **known))
         return row
 
     def _adopt(self, stored: dict[str, int]) -> None:
@@ -211,7 +211,9 @@ class _Merge:
         files = {image: file for image, file in self._log.files.items() if image not in known}
         uses = Counter(files.values())
         if unknown := {f if uses[f] == 1 else f"{i[:8]}/{f}": i for i, f in files.items()}:
-            holder = models.Collection(name="Imported", folder="", pending=False, models=[])
+            holder = collection_models.Collection(
+                name="Imported", folder="", pending=False, models=[]
+            )
             self._db.add(holder)
             self._db.flush()
             rows = [{"path": f, "image": i, "size": 0, "modified": 0} for f, i in unknown.items()]

@@ -11,7 +11,7 @@ from core.studies.design import Design
 from core.workflows.home import reading, writing
 from core.workflows.studies import lifecycle
 from core.workflows.studies.lifecycle import State, Study
-from db import lookup, models
+from db import base, lookup, models
 from db import studies as queries
 from db import study_models as tables
 from db.database import Db
@@ -101,7 +101,7 @@ def consent(
                 p.orders for p in _every(db, study) if p.standing not in gone and not p.is_excluded
             ]
             row.orders = balance.next_orders(study.design, taken)
-            row.consented_at = row.active_at = models.now()
+            row.consented_at = row.active_at = base.now()
         return _participant(row, study.design)
 
 
@@ -134,7 +134,7 @@ def _add(db: Db, study: Study, outside_id: str | None) -> tables.Participant:
     if row.invited - row.withdrawn >= study.design.most_participants:
         raise BeholderError(f"This study is full: it takes {study.design.most_participants:,}.")
     row.invited += 1
-    name = f"participant {models.random_id()}"
+    name = f"participant {base.random_id()}"
     user = models.User(name=name, key=name, is_participant=True)
     added = tables.Participant(
         study=row, user=user, pseudonym=f"P{row.invited:03}", outside_id=outside_id
@@ -151,8 +151,8 @@ def _participant(row: tables.Participant, design: Design) -> Participant:
     standings = {
         Standing.INVITED: row.consented_at is None,
         Standing.DONE: len(finished) == design.sessions,
-        Standing.WAITING: may_return and models.now() < may_return,
-        Standing.DROPPED_OUT: models.now() > due,
+        Standing.WAITING: may_return and base.now() < may_return,
+        Standing.DROPPED_OUT: base.now() > due,
     }
     return Participant(
         row.id,

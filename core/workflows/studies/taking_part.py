@@ -20,7 +20,7 @@ from core.workflows.rounds import Kind
 from core.workflows.search import Context, Search
 from core.workflows.studies.lifecycle import Study
 from core.workflows.studies.participants import Participant, Standing
-from db import lookup, models
+from db import base, lookup, models
 from db import studies as queries
 from db import study_models as tables
 from db.database import Db
@@ -76,7 +76,7 @@ def start_session(person: Participant) -> None:
     with writing() as db:
         if _visit(db, person) is None:
             db.add(tables.Visit(participant_id=person.id, number=person.sessions_done + 1))
-            db.get_one(tables.Participant, person.id).active_at = models.now()
+            db.get_one(tables.Participant, person.id).active_at = base.now()
 
 
 def record(events: Sequence[MarkEvent]) -> list[str]:
@@ -113,7 +113,7 @@ def finish_session(
         raise BeholderError(f"An answer has at most {limits.ANSWER_CHARACTERS:,} characters.")
     with writing() as db:
         if (visit := _visit(db, person)) and visit.finished_at is None:
-            visit.answers, visit.finished_at = dict(answers), models.now()
+            visit.answers, visit.finished_at = dict(answers), base.now()
 
 
 def item_picture(token: str, is_enlarged: bool) -> bytes | None:
