@@ -1,0 +1,8 @@
+"""The next step of format 0003."""
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    pass
