@@ -36,6 +36,8 @@ class Profile:
     """Kept or flipped in a review, and not changed since."""
     example: str | None
     uses_group: bool
+    threshold: float
+    """The probability from which its labels call an image relevant."""
 
     @cached_property
     def fitted(self) -> dict[str, bool]:
@@ -96,6 +98,11 @@ def others(user: str | None, concept: str, until: int | None = None) -> list[Pro
 def choose_group(user: str, concept: str, uses_group: bool) -> None:
     with writing() as db:
         profile_row(db, user, concept).uses_group = uses_group
+
+
+def set_threshold(profile: Profile, threshold: float) -> None:
+    with writing() as db:
+        db.get_one(models.Profile, profile.id).threshold = threshold
 
 
 def taught(user: str) -> dict[str, str]:
@@ -217,4 +224,5 @@ def _profile(db: Db, row: models.Profile, until: int | None) -> Profile:
         frozenset(image for image, origin in origins.items() if origin == "review"),
         row.example,
         row.uses_group,
+        row.threshold,
     )
