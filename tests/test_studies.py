@@ -2,6 +2,7 @@
 
 import shutil
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -133,6 +134,52 @@ def test_a_launch_freezes_the_design_the_attributes_and_the_collection(
     assert beholder.json("add", "faces", moved)["images"] == FACES
 
 
+def test_a_draft_is_replaced_only_by_its_own_id(beholder, tmp_path):
+    draft = lifecycle.save_draft(design.checked(SMALL))
+    namesake = design.checked(SMALL | {"name": "small", "k": 3})
+    with pytest.raises(BeholderError, match="already a draft named Small"):
+        lifecycle.save_draft(namesake)
+    (tmp_path / "d.toml").write_text(namesake.toml())
+    assert "already a draft" in beholder.error("study", "launch", tmp_path / "d.toml")
+    assert lifecycle.every() == [draft]
+    assert launch().id == draft.id
+    lifecycle.delete(draft)
+    with pytest.raises(BeholderError, match="deleted"):
+        lifecycle.save_draft(namesake, draft)
+
+
+def test_a_draft_is_launched_once_and_as_it_was_seen():
+    seen = lifecycle.save_draft(design.checked(SMALL))
+    changed = lifecycle.save_draft(design.checked(SMALL | {"k": 3}), seen)
+    with pytest.raises(BeholderError, match="changed meanwhile"):
+        lifecycle.launch_draft(seen)
+    with ThreadPoolExecutor() as pool:
+        clicks = [pool.submit(lifecycle.launch_draft, changed) for _ in range(2)]
+    first, second = sorted(clicks, key=lambda click: bool(click.exception()))
+    assert lifecycle.every() == [first.result()[0]]
+    assert "launched already" in str(second.exception())
+
+
+@pytest.mark.parametrize("fresh_parts", [True, False])
+def test_a_design_launches_only_if_no_part_can_run_out_of_images(fresh_parts):
+    shape = {"k": 4, "rounds": 3, "sessions": 2, "fresh_parts": fresh_parts}
+    many = [{"name": f"c{n}", "stage": 1} for n in range(6)]
+    with pytest.raises(BeholderError, match=f"needs {112 if fresh_parts else 128}"):
+        launch(**shape, conditions=many)
+    assert lifecycle.every() == []
+    assert launch(**shape, conditions=many[:4]).state == "open"
+
+
+def test_names_that_are_spaced_oddly_reach_the_results(tagged):
+    concepts = ["a cute  animal", "a\u00a0sad\tface"]
+    conditions = [{"name": "Plain  CLIP", "stage": 1}, {"name": "My\n\nown", "stage": 7}]
+    odd = {"name": "A  study", "collection": " FACES", "rounds": 1, "sessions": 1}
+    complete(launch(**odd, concepts=concepts, conditions=conditions), tagged["hat"])
+    results = Results(lifecycle.named("a study"))
+    assert set(results.scores["concept"]) == set(results.study.attributes) == set(concepts)
+    assert b"{My own}" in results.files()["table.tex"] and results.not_reproduced() == (0, 4)
+
+
 def test_a_preview_leaves_nothing(tagged, empty_home):
     before = every_row()
     complete(lifecycle.preview(design.checked(SMALL | {"gap_hours": 24})), tagged["hat"])
@@ -227,7 +274,10 @@ def test_a_withdrawal_erases_a_participant_from_the_files_themselves(tagged, emp
     take_session(study, person, liking(tagged["beard"]))
     assert "for good" in beholder.declined("study", "withdraw", "Small", "P002")
     beholder("study", "withdraw", "Small", "P002", "--yes")
-    assert Results(study).files() == before and sum(map(len, every_row().values())) == rows
+    after = Results(study).files()
+    assert before.pop("report.html").replace(b"0 withdrew", b"1 withdrew") == after["report.html"]
+    assert b"1 withdrew" in after.pop("report.html")
+    assert after == before and sum(map(len, every_row().values())) == rows
     stored = b"".join(file.read_bytes() for file in empty_home.glob("beholder.db*"))
     assert b"their-prolific-id" not in stored and person.token.encode() not in stored
 

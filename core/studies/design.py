@@ -104,6 +104,15 @@ class Design(_Part):
         """How many the collection is cut into."""
         return self.sessions if self.fresh_parts else 1
 
+    @property
+    def images_needed(self) -> int:
+        """The fewest images that leave 2k to choose from in each part's last round.
+
+        A round can use up k images for each condition, as a marked image is not shown again.
+        """
+        earlier_rounds = self.rounds * self.sessions // self.parts - 1
+        return self.parts * self.k * (earlier_rounds * len(self.conditions) + 2)
+
     def toml(self) -> str:
         return tomli_w.dumps(
             self.model_dump(mode="json", exclude_none=True), multiline_strings=True

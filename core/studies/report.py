@@ -17,6 +17,7 @@ class Findings:
     design: Design
     analysed: int
     excluded: int
+    withdrawn: int
     summaries: dict[str, pd.DataFrame]
     """By measure, as are `tests`."""
     tests: dict[str, pd.DataFrame]
@@ -46,6 +47,7 @@ def latex(findings: Findings) -> str:
     for name in (each.name for each in design.conditions):
         cells = [f"{means[name, n]:.2f}" if (name, n) in means else "--" for n in sessions]
         escaped = re.sub(r"[\\~^&%$#_{}]", lambda m: LATEX.get(m[0], "\\" + m[0]), name)
+        escaped = " ".join(escaped.split())  # An empty line would end the table.
         rows.append([f"{{{escaped}}}", *cells, *against.get(name, ["--"] * 3)])
     head, *body = (" & ".join(row) + r" \\" for row in rows)
     lines = [

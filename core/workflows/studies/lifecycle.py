@@ -52,37 +52,36 @@ def named(name: str) -> Study:
         return study_of(row)
 
 
+def current(study: Study) -> Study:
+    """The same study as it is now."""
+    with reading() as db:
+        return study_of(_row(db, study))
+
+
 def save_draft(design: Design, replacing: Study | None = None) -> Study:
-    """A draft of the same name is overwritten, unless this one is `replacing` another."""
+    """Stores a new draft, or changes the draft `replacing`. No other study is overwritten."""
     collection = collections.named(design.collection)
     with writing() as db:
-        same_name = lookup.one(db, tables.Study, key=names.key(design.name))
-        row = db.get(tables.Study, replacing.id) if replacing else same_name
-        if row and row.state != State.DRAFT:
-            raise BeholderError(f"{design.name} was launched, so is frozen. Choose another name.")
-        if same_name and same_name is not row:
-            raise BeholderError(f"There is already a study named {design.name}.")
-        row = row or tables.Study(state=State.DRAFT)
-        row.key, row.collection_id = names.key(design.name), collection.id
+        row = _draft_row(db, design, replacing)
+        row.collection_id = collection.id
         return _stored(db, row, design)
 
 
 def launch(design: Design, report: Report = silent) -> tuple[Study, list[str]]:
-    """Freezes the design and the attributes. Also gives the LLM's notices."""
-    end_previews()
-    attributes, notices = _prepare(design, report)
-    code = design.completion_code or secrets.token_hex(4).upper()
-    draft = save_draft(design)
-    with writing() as db:
-        row = db.get_one(tables.Study, draft.id)
-        row.state, row.attributes = State.OPEN, attributes
-        return _stored(db, row, design.model_copy(update={"completion_code": code})), notices
+    """Launches a design as a new study, or as the draft that has this very design."""
+    same = (each for each in every() if each.state is State.DRAFT and each.design == design)
+    return _launch(design, next(same, None), report)
+
+
+def launch_draft(study: Study, report: Report = silent) -> tuple[Study, list[str]]:
+    """Launches this draft, once, unless it has changed since `study` was read."""
+    return _launch(study.design, study, report)
 
 
 def preview(design: Design, report: Report = silent) -> Study:
     """A hidden copy without gaps between sessions, which lasts until `end_previews`."""
     end_previews()
-    attributes, _ = _prepare(design, report)
+    attributes, _ = _prepare(design, report, needs_llm=False)
     collection = collections.named(design.collection)
     row = tables.Study(
         key=tables.secret(), state=State.PREVIEW, collection_id=collection.id, attributes=attributes
@@ -99,10 +98,11 @@ def end_previews() -> None:
 
 
 def set_open(study: Study, is_open: bool) -> None:
-    if study.state is State.DRAFT:
-        raise BeholderError(f"{study.design.name} has not been launched.")
     with writing() as db:
-        db.get_one(tables.Study, study.id).state = State.OPEN if is_open else State.CLOSED
+        row = _row(db, study)
+        if row.state == State.DRAFT:
+            raise BeholderError(f"{study.design.name} has not been launched.")
+        row.state = State.OPEN if is_open else State.CLOSED
 
 
 def delete(study: Study) -> None:
@@ -128,6 +128,50 @@ def study_of(row: tables.Study) -> Study:
     )
 
 
+def _launch(design: Design, draft: Study | None, report: Report) -> tuple[Study, list[str]]:
+    """Freezes the design and the attributes. Also gives the notices about the attributes."""
+
+    def row_to_launch(db: Db) -> tables.Study:
+        row = _draft_row(db, design, draft)
+        if draft and study_of(row).design != design:
+            raise BeholderError(f"{design.name} was changed meanwhile. Look at it, then launch it.")
+        return row
+
+    with writing() as db:  # Preparing can take minutes, so a refusal comes first too.
+        row_to_launch(db)
+    end_previews()
+    attributes, notices = _prepare(design, report, needs_llm=True)
+    collection = collections.named(design.collection)
+    code = design.completion_code or secrets.token_hex(4).upper()
+    with writing() as db:
+        row = row_to_launch(db)
+        row.state, row.attributes, row.collection_id = State.OPEN, attributes, collection.id
+        return _stored(db, row, design.model_copy(update={"completion_code": code})), notices
+
+
+def _row(db: Db, study: Study) -> tables.Study:
+    row = db.get(tables.Study, study.id)
+    if row is None:
+        raise BeholderError(f"{study.design.name} has been deleted.")
+    return row
+
+
+def _draft_row(db: Db, design: Design, draft: Study | None) -> tables.Study:
+    """The row that may take this design: the draft's, or a new one that is not stored yet."""
+    row = _row(db, draft) if draft else tables.Study(state=State.DRAFT)
+    namesake = lookup.one(db, tables.Study, key=names.key(design.name))
+    for each in filter(None, (row, namesake)):
+        if each.state != State.DRAFT:
+            raise BeholderError(f"{each.design['name']} is launched already, and so is frozen.")
+    if namesake and namesake is not row:
+        raise BeholderError(
+            f"There is already a draft named {namesake.design['name']}. Choose another name, or "
+            "change that draft on the Studies page."
+        )
+    row.key = names.key(design.name)
+    return row
+
+
 def _stored(db: Db, row: tables.Study, design: Design) -> Study:
     row.design = design.model_dump(mode="json")
     db.add(row)
@@ -135,22 +179,33 @@ def _stored(db: Db, row: tables.Study, design: Design) -> Study:
     return study_of(row)
 
 
-def _prepare(design: Design, report: Report) -> tuple[dict[str, object], list[str]]:
-    """Tries every condition, so that no participant waits for a model or meets an error."""
+def _prepare(
+    design: Design, report: Report, needs_llm: bool
+) -> tuple[dict[str, object], list[str]]:
+    """Tries every condition, so that no participant waits for a model or meets an error.
+
+    With `needs_llm`, an LLM that is set up must answer for every concept, or the concepts would
+    differ in where their attributes come from.
+    """
     collection = collections.named(design.collection)
     if collection.pending:
         raise BeholderError(f"{collection.name} is not fully indexed yet.")
-    judged = design.k * len(design.conditions) * design.rounds * design.sessions
-    if collection.images < design.k * design.rounds * design.sessions * 2:
+    if collection.images < design.images_needed:
         raise BeholderError(
-            f"{collection.name} has {collection.images:,} images, too few for a concept's up to "
-            f"{judged:,} marks. Add images, or lower k, the rounds or the sessions."
+            f"{collection.name} has {names.counted(collection.images, 'image')}, and this design "
+            f"needs {design.images_needed:,}. Add images, or lower k, the conditions, the rounds "
+            "or the sessions."
         )
     frozen: dict[str, object] = {}
     notices = []
     for concept in design.concepts:
         context = Context(Search(design.collection, concept), report)
         answer = suggestions.needed_answer(context)
+        if needs_llm and answer.problem not in (None, suggestions.NO_KEY):
+            raise BeholderError(
+                f'"{concept}" got no attributes, so nothing was launched. {answer.problem} Try '
+                "again, or unset GROQ_API_KEY and BEHOLDER_LLM_URL to use offline attributes."
+            )
         attributes = suggestions.suggested(context, answer)
         frozen[concept] = list(map(asdict, attributes))
         notices.append(answer.notice)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from core import names
 from core.judgment import Judgment
 from core.studies.screens import Purpose
 from core.workflows import pictures, rounds
@@ -56,6 +57,8 @@ def records(study: Study) -> Records:
     files = pictures.file_names(
         list({i for each in shown.values() for i in each.pool}), study.collection_id
     )
+    # A profile's name is tidied, so it may be spelled otherwise than the design's concept.
+    concepts = {names.key(concept): concept for concept in design.concepts}
     marks, scores, rankings, scored = [], [], [], []
     for task in tasks:
         pooled = (item for item in items[task.id] if item.purpose == Purpose.POOL)
@@ -63,7 +66,7 @@ def records(study: Study) -> Records:
             shown[task.round_id], marks={item.image: Judgment(item.judgment) for item in pooled}
         )
         number = task.position % design.rounds + 1
-        where = (task.participant, task.session, one.concept, number, one.id)
+        where = (task.participant, task.session, concepts[names.key(one.concept)], number, one.id)
         for i in items[task.id]:
             seconds = None if i.milliseconds is None else i.milliseconds / 1000
             marks.append(

@@ -9,14 +9,14 @@ from core.progress import Report, silent
 from core.studies import outcomes, raters, report
 from core.tables.writing import csv_bytes
 from core.workflows import exports, rounds
-from core.workflows.studies import ownership, participants
+from core.workflows.studies import lifecycle, ownership, participants
 from core.workflows.studies.lifecycle import Study
 from core.workflows.studies.records import included, records
 
 
 class Results:
     def __init__(self, study: Study) -> None:
-        self.study, self.design = study, study.design
+        self.study, self.design = lifecycle.current(study), study.design
         self.people = participants.every(study)
         self.records = records(study)
         self.scores, self.marks = included(self.records.scores), included(self.records.marks)
@@ -67,6 +67,7 @@ class Results:
             self.design,
             self.scores["participant"].nunique(),
             sum(each.is_excluded for each in self.people),
+            self.study.withdrawn,
             {measure: self.summary(measure) for measure in outcomes.MEASURES},
             {measure: self.tests(measure) for measure in outcomes.MEASURES},
             raters.agreement(self.marks),
