@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from sqlalchemy import Connection, Engine, Row, inspect, orm, text
+from sqlalchemy.exc import IntegrityError
 
 Db: TypeAlias = orm.Session
 Record: TypeAlias = Row[*tuple[Any, ...]]
@@ -42,6 +43,12 @@ class Database:
 def writer(engine: Engine) -> Engine:
     """Its transactions take the write lock as they begin."""
     return engine.execution_options(writes=True)
+
+
+def lacks_its_parent(error: IntegrityError) -> bool:
+    """Whether a row was refused because a row that it points to does not exist."""
+    code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None)
+    return code in ("SQLITE_CONSTRAINT_FOREIGNKEY", "23503")
 
 
 def revision(engine: Engine) -> str | None:

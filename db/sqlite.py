@@ -71,7 +71,7 @@ def is_whole(path: Path) -> bool:
 
 def is_in_use(path: Path) -> bool:
     """Only a connection that has the file to itself can lock it whole."""
-    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(path, 0)) as connection:
+    with suppress(sqlite3.OperationalError), closing(_connect(path, 0)) as connection:
         connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
         return False
     return True
@@ -90,8 +90,8 @@ def skip_ids(db: Db, used: dict[str, int]) -> None:
         db.execute(text("INSERT INTO sqlite_sequence VALUES (:name, :seq)"), row)
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(path, WAIT_SECONDS)
+def _connect(path: Path, wait_seconds: float = WAIT_SECONDS) -> sqlite3.Connection:
+    return sqlite3.connect(path, timeout=wait_seconds)
 
 
 def _migrate(path: Path) -> None:

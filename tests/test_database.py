@@ -6,8 +6,9 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from core.workflows import marking, profiles
-from core.workflows.home import home, reading, writing
+from core.workflows.home import GoneError, home, reading, writing
 from core.workflows.marking import MarkEvent
+from db import models
 from db.database import REVISIONS
 from db.schema import METADATA
 from tests.conftest import every_row
@@ -61,3 +62,12 @@ def test_a_resent_mark_does_not_undo_a_later_one():
     marking.record([first])
     assert profiles.require("ann", "cats").marks == {}
     assert profiles.find("ann", "cats", until=1).marks == {"0" * 64: "relevant"}
+
+
+def test_a_row_that_has_gone_is_a_plain_error():
+    marking.put("ann", "cats", {}, "table")
+    profiles.delete(gone := profiles.require("ann", "cats"))
+    with pytest.raises(GoneError, match="deleted meanwhile"):
+        profiles.rename(gone, "dogs")
+    with pytest.raises(GoneError), writing() as db:
+        db.add(models.Mark(profile_id=gone.id, image="0" * 64, origin="page"))

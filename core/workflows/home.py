@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlalchemy.exc import DatabaseError, IntegrityError, NoResultFound
 
 from core.embedding.cache import VectorCache
 from core.embedding.models import Model
 from core.errors import BeholderError
 from core.settings import Settings, read_settings
-from db.database import Database, Db, NewerDatabaseError
+from db.database import Database, Db, NewerDatabaseError, lacks_its_parent
 from db.postgres import Postgres
 from db.sqlite import Sqlite
 
@@ -50,13 +50,18 @@ class Home:
 
 @contextmanager
 def plain_errors(folder: Path) -> Iterator[None]:
+    """Turns failures of the database and the disk into messages for the user."""
     try:
         yield
     except NewerDatabaseError as error:
         raise BeholderError(
             f"The data in {folder} was written by a newer Beholder. Upgrade to open it."
         ) from error
-    except IntegrityError:
+    except NoResultFound as error:
+        raise GoneError from error
+    except IntegrityError as error:
+        if lacks_its_parent(error):
+            raise GoneError from error
         raise
     except (DatabaseError, sqlite3.DatabaseError, OSError) as error:
         cause = getattr(error, "orig", error)
@@ -83,6 +88,13 @@ def _database(settings: Settings) -> Database:
 
 class StorageError(BeholderError):
     """Nothing was stored, but the same request may succeed later."""
+
+
+class GoneError(BeholderError):
+    """What a request names is no longer stored, so the same request would fail again."""
+
+    def __init__(self) -> None:
+        super().__init__("It was deleted meanwhile, or a backup was restored.")
 
 
 @functools.cache
