@@ -25,10 +25,11 @@ class Handler(BaseHTTPRequestHandler):
         server.requests.append({"path": self.path, "key": self.headers["Authorization"], **body})
         server.may_answer.wait(120)
         content = server.body if isinstance(server.body, str) else json.dumps(server.body)
+        is_limited = len(server.requests) in server.limited
         with suppress(OSError):
-            self.send_response(server.status)
+            self.send_response(429 if is_limited else server.status)
             self.send_header("Content-Type", "application/json")
-            self.send_header("Retry-After", "30")
+            self.send_header("Retry-After", server.retry_after)
             self.end_headers()
             self.wfile.write(content.encode())
 
@@ -40,6 +41,8 @@ class Handler(BaseHTTPRequestHandler):
 def serving(handler=Handler):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         server.requests, server.status, server.body = [], 200, reply()
+        # The numbers of the requests that meet a rate limit, from 1.
+        server.limited, server.retry_after = (), "3600"
         server.may_answer = threading.Event()
         server.may_answer.set()
         server.url = f"http://127.0.0.1:{server.server_port}"

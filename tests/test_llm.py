@@ -1,12 +1,17 @@
 import json
+import re
+import time
 
 import pytest
 
 from core.attributes.attribute import Attribute
+from core.errors import BeholderError
 from core.workflows import exports, profiles
 from core.workflows.sessions import Filter
+from core.workflows.studies import lifecycle
 from tests.conftest import GUILTY, every_row
 from tests.llm_server import completion, reply, serving
+from tests.test_studies import launch
 
 KEY = "gsk_not_a_real_key"
 
@@ -34,7 +39,8 @@ def test_attributes_come_from_groq_as_strict_structured_output(groq, beholder):
     assert (request["path"], request["key"]) == ("/openai/v1/chat/completions", f"Bearer {KEY}")
     schema = request["response_format"]["json_schema"]
     assert schema["strict"] and not notice
-    for part in (schema["schema"], schema["schema"]["$defs"]["Cue"]):
+    assert not re.search('"(min|max)', json.dumps(schema))
+    for part in (schema["schema"], schema["schema"]["properties"]["positive"]["items"]):
         assert part["additionalProperties"] is False
         assert set(part["required"]) == set(part["properties"])
 
@@ -45,6 +51,7 @@ def test_a_local_server_gets_its_own_path_and_model_and_never_groqs_key(groq, be
     (request,) = groq.requests
     assert (request["path"], request["model"]) == ("/v1/chat/completions", "small")
     assert KEY not in request["key"]
+    assert request["max_tokens"] and "max_completion_tokens" not in request
 
 
 def test_a_reply_is_cached_and_recorded_with_the_rankings_that_used_it(groq, beholder, empty_home):
@@ -79,6 +86,8 @@ def refusal(code):
     [
         (429, refusal("rate_limit_exceeded"), "rate limit"),
         (404, refusal("model_not_found"), "BEHOLDER_LLM_MODEL"),
+        (404, {"error": {"code": None, "message": "model 'x' not found"}}, "BEHOLDER_LLM_MODEL"),
+        (404, "404 page not found", "HTTP 404"),
         (400, refusal("model_decommissioned"), "BEHOLDER_LLM_MODEL"),
         (400, refusal("json_validate_failed"), "not valid"),
         (401, refusal("invalid_api_key"), "refused the key"),
@@ -87,6 +96,8 @@ def refusal(code):
         (200, {"choices": []}, "not valid"),
         (200, completion('{"positive": [{"text": "cut o'), "not valid"),
         (200, reply(weight=7), "not valid"),
+        (200, reply(positive=" "), "not valid"),
+        (200, completion('{"positive": [], "negative": []}'), "not valid"),
         (None, reply(), "within 1 s"),
     ],
 )
@@ -107,6 +118,23 @@ def test_a_failure_gives_one_line_and_offline_attributes(
     groq.status, groq.body = 200, reply()
     groq.may_answer.set()
     assert search(beholder)[0][0]["source"] == "llm"
+
+
+def test_a_launch_waits_as_long_as_a_rate_limit_asks(groq):
+    groq.limited, groq.retry_after = [2], "1"
+    began, study = time.monotonic(), launch(concepts=["a hat", "a beard"])
+    assert time.monotonic() - began >= 1 and len(groq.requests) == 3
+    assert {each.source for own in study.attributes.values() for each in own} == {"llm"}
+
+
+@pytest.mark.parametrize("retry_after", ["0", "3600", "soon"])
+def test_a_launch_freezes_the_llms_attributes_for_every_concept_or_nothing(groq, retry_after):
+    groq.limited, groq.retry_after = range(2, 100), retry_after
+    with pytest.raises(BeholderError, match=r"a beard.*nothing was launched.*rate limit"):
+        launch(concepts=["a hat", "a beard"])
+    assert lifecycle.every() == []
+    groq.limited, groq.requests = (), []
+    assert launch(concepts=["a hat", "a beard"]).state == "open" and len(groq.requests) == 1
 
 
 def test_the_baseline_does_not_ask(groq, beholder):

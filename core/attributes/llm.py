@@ -1,13 +1,22 @@
 """Asking Groq, or an OpenAI-compatible server that stands in for it."""
 
+from contextlib import suppress
 from typing import Any
 
 import groq
 from groq.types.chat import ChatCompletion
 
-from core.attributes.prompt import INSTRUCTIONS, Reply
+from core.attributes.prompt import INSTRUCTIONS, Reply, reply_schema
 from core.errors import BeholderError
 from core.settings import Settings
+
+
+class RateLimitError(BeholderError):
+    """The server asks for a pause of so many seconds."""
+
+    def __init__(self, message: str, seconds: float) -> None:
+        super().__init__(message)
+        self.seconds = seconds
 
 
 def ask(question: str, settings: Settings) -> Reply:
@@ -20,6 +29,11 @@ def ask(question: str, settings: Settings) -> Reply:
         fault = f"did not answer within {settings.llm_timeout:g} s"
     except groq.APIConnectionError:
         fault = "could not be reached"
+    except groq.RateLimitError as error:
+        fault = "has reached its rate limit"
+        with suppress(KeyError, ValueError):
+            seconds = float(error.response.headers["retry-after"])
+            raise RateLimitError(f"{server} {fault}.", seconds) from None
     except groq.APIStatusError as error:
         fault = _refusal(error, settings)
     except (groq.APIError, AttributeError, LookupError, TypeError, ValueError):
@@ -37,14 +51,11 @@ def _complete(question: str, settings: Settings) -> ChatCompletion:
             {"role": "user", "content": question},
         ],
         "temperature": 0,
-        "max_completion_tokens": 2500,
+        # Ollama and llama.cpp's Python server know only the older name.
+        "max_tokens" if settings.llm_url else "max_completion_tokens": 2500,
         "response_format": {
             "type": "json_schema",
-            "json_schema": {
-                "name": "attributes",
-                "strict": True,
-                "schema": Reply.model_json_schema(),
-            },
+            "json_schema": {"name": "attributes", "strict": True, "schema": reply_schema()},
         },
     }
     if "gpt-oss" in settings.llm_model:
@@ -62,11 +73,11 @@ def _complete(question: str, settings: Settings) -> ChatCompletion:
 
 def _refusal(error: groq.APIStatusError, settings: Settings) -> str:
     body = str(error.body)
-    if error.status_code == 429:
-        return "has reached its rate limit"
     if error.status_code in (401, 403):
         return "refused the key"
-    if "model_not_found" in body or "model_decommissioned" in body:
+    # Ollama's refusal has no code, only a message that names the model.
+    is_unknown = error.status_code == 404 and "model" in body
+    if is_unknown or "model_not_found" in body or "model_decommissioned" in body:
         return f"does not offer the model {settings.llm_model} (set BEHOLDER_LLM_MODEL to another)"
     if "json_validate_failed" in body:
         return "sent a reply that was not valid"

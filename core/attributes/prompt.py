@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
@@ -59,3 +59,17 @@ class Reply(BaseModel):
             for positive, cues in ((True, self.positive), (False, self.negative))
             for cue in sorted(cues, key=lambda cue: -cue.weight)[:MOST_A_SIDE]
         )
+
+
+def reply_schema() -> dict[str, Any]:
+    """The shape of a `Reply` without its lengths and ranges, which strict servers may refuse."""
+
+    def object_of(**properties: object) -> dict[str, Any]:
+        closed = {"required": list(properties), "additionalProperties": False}
+        return {"type": "object", "properties": properties, **closed}
+
+    cue = object_of(
+        text={"type": "string"}, weight={"type": "number"}, rationale={"type": "string"}
+    )
+    cues = {"type": "array", "items": cue}
+    return object_of(positive=cues, negative=cues)

@@ -1,9 +1,11 @@
 """Suggested attributes: from the LLM when it answers, and from the vocabulary when it does not."""
 
 import hashlib
+import math
 import threading
+import time
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 from core.attributes import prompt, vocabulary
@@ -18,6 +20,9 @@ from db import models, sessions
 from db import profiles as queries
 
 LEANINGS = 6
+RETRIES = 3
+LONGEST_PAUSE = 60
+"""In seconds. It covers a limit per minute; one per day is not waited for."""
 NO_KEY = "No GROQ_API_KEY is set."
 
 _offline: WeakKeyDictionary[Space, dict[str, tuple[Attribute, ...]]] = WeakKeyDictionary()
@@ -30,6 +35,8 @@ class Answer:
     attributes: tuple[Attribute, ...] = ()
     id: int | None = None
     problem: str | None = None
+    retry_after: float = math.inf
+    """The pause in seconds that a rate limit asks for."""
 
     @property
     def notice(self) -> str | None:
@@ -46,13 +53,17 @@ def suggested(context: Context, answer: Answer) -> tuple[Attribute, ...]:
 
 
 def needed_answer(context: Context) -> Answer:
-    """Waits for the LLM, if the search has a use for it."""
-    search = context.search
-    return (
-        ask(context).result()
-        if search.stage.uses_attributes and not search.attributes
-        else Answer()
-    )
+    """Waits for the LLM, and for its rate limit, if the search has a use for it."""
+    if context.search.attributes or not context.search.stage.uses_attributes:
+        return Answer()
+    for _ in range(RETRIES):
+        answer = ask(context).result()
+        if not 0 <= answer.retry_after <= LONGEST_PAUSE:
+            return answer
+        for second in range(seconds := math.ceil(answer.retry_after)):
+            context.report("Waiting for the LLM's rate limit (s)", second, seconds)
+            time.sleep(1)
+    return ask(context).result()
 
 
 def last_answer(context: Context) -> Answer:
@@ -95,13 +106,16 @@ def _ask(record: models.Suggestion, future: Future[Answer]) -> None:
     try:
         from core.attributes import llm
 
+        pause = math.inf
         try:
             record.reply = llm.ask(record.question, home().settings).model_dump_json()
+        except llm.RateLimitError as limit:
+            record.error, pause = str(limit), limit.seconds
         except BeholderError as problem:
             record.error = str(problem)
         with writing() as db:
             db.add(record)
-        future.set_result(_answer(record))
+        future.set_result(replace(_answer(record), retry_after=pause))
     except Exception as error:
         future.set_result(Answer(problem=f"Asking the LLM failed ({type(error).__name__})."))
 
