@@ -1,5 +1,7 @@
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import open_clip
@@ -10,6 +12,7 @@ from PIL import Image
 from core.embedding import encoders, hub, torch_encoder
 from core.embedding.models import Model
 from core.embedding.pixels import pixels
+from core.errors import BeholderError
 from core.vectors import unit
 from core.workflows import collections, embeddings
 from tests.conftest import face
@@ -63,10 +66,37 @@ def test_torch_uses_bf16_where_the_cpu_has_it(expected, monkeypatch, has_bf16, p
     assert unit(vector) @ unit(expected[1][0]) > 0.998
 
 
+def test_a_gpu_that_cannot_run_a_kernel_gives_way_to_the_cpu(monkeypatch):
+    """No such GPU is at hand, so torch's answers for one are faked."""
+
+    def ones(*size, device):
+        raise RuntimeError("CUDA error: no kernel image is available for execution on the device")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", ones)
+    assert torch_encoder.best_device().type == "cpu"
+    with pytest.raises(BeholderError, match="no kernel image"):
+        torch_encoder.TorchEncoder(Model.CLIP, {}, "cuda")
+
+
+def test_threads_take_turns_on_the_device(expected):
+    net = torch_encoder.TorchEncoder(Model.CLIP, hub.model_files(Model.CLIP), "cpu")
+    events = []
+    for tower in (net._net.visual, net._net.transformer):
+        tower.register_forward_pre_hook(lambda *_: events.append("in") or time.sleep(0.1))
+        tower.register_forward_hook(lambda *_: events.append("out"))
+    with ThreadPoolExecutor() as pool:
+        pool.submit(net.images, [pixels(expected[0][0], Model.CLIP)])
+        pool.submit(net.texts, ["a hat"])
+    assert events == ["in", "out"] * 2
+
+
 @pytest.mark.skipif(not encoders._is_x86_cpu(None), reason="Others embed images with torch.")
 def test_indexing_and_searching_import_neither_torch_nor_telemetry(faces_folder):
     script = f"""
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from core.workflows import indexing, search, searching
 indexing.add("two", Path({str(faces_folder)!r}), subset=2)

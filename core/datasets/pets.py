@@ -1,42 +1,50 @@
 """The Oxford-IIIT Pet data set (Parkhi, Vedaldi, Zisserman and Jawahar, 2012)."""
 
-import threading
-from concurrent.futures import Future, wait
+import tarfile
+import urllib.request
+from http.client import HTTPException
 from pathlib import Path
 
 from core.errors import BeholderError
+from core.files import written_whole
 from core.progress import Report
 from core.tables.writing import csv_bytes
 
 IMAGES = Path("oxford-iiit-pet", "images")
-MEGABYTES = 775
 
 
 def download(root: Path, report: Report) -> None:
     """Fills `root / IMAGES` with the photos, and a table of their breeds."""
     from torchvision.datasets import OxfordIIITPet
 
-    done: Future[object] = Future()
-
-    def fetch() -> None:
-        try:
-            done.set_result(OxfordIIITPet(root, download=True))
-        except Exception as error:
-            done.set_exception(error)
-
-    # torchvision reports to a terminal only, so the archives are watched as they grow.
-    threading.Thread(target=fetch, daemon=True).start()
-    while not wait([done], timeout=0.5).done:
-        size = sum(archive.stat().st_size for archive in root.glob("*/*.tar.gz"))
-        report("Downloading the pets (MB)", min(size >> 20, MEGABYTES), MEGABYTES)
-    if done.exception():
+    try:
+        # torchvision's own download cannot be watched or stopped, so it only unpacks.
+        for url, md5 in OxfordIIITPet._RESOURCES:
+            _fetch(url, md5, root / IMAGES.parent / url.rpartition("/")[2], report)
+        report("Unpacking the pets", 0, 0)
+        OxfordIIITPet(root, download=True)
+    except (OSError, HTTPException, RuntimeError, tarfile.TarError) as error:
         raise BeholderError(
             "Could not download the Oxford-IIIT Pet data set. Check your connection and that 2 GB "
             "of disk are free, then refresh. The cartoon faces need no download."
-        ) from done.exception()
+        ) from error
     # The data set gives cats' breeds a capital letter.
     rows = [
         (photo.name, photo.stem.rpartition("_")[0].replace("_", " "), photo.name[0].isupper())
         for photo in sorted((root / IMAGES).glob("*.jpg"))
     ]
     (root / IMAGES / "tags.csv").write_bytes(csv_bytes(["file", "breed", "cat"], rows))
+
+
+def _fetch(url: str, md5: str, archive: Path, report: Report) -> None:
+    from torchvision.datasets.utils import check_integrity
+
+    if check_integrity(archive, md5):
+        return
+    with urllib.request.urlopen(url, timeout=30) as reply, written_whole(archive) as file:
+        size = int(reply.headers.get("Content-Length", 0))
+        while chunk := reply.read1(1 << 20):
+            file.write(chunk)
+            report("Downloading the pets (MB)", file.tell() >> 20, size >> 20)
+    if not check_integrity(archive, md5):
+        raise OSError(f"{archive.name} came damaged")

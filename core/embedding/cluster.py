@@ -67,7 +67,11 @@ def _connected(address: str) -> Any:
     try:
         ray.init(address, runtime_env=own_code, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, RuntimeError, ValueError) as error:
-        raise BeholderError(f"No Ray cluster can be joined at {address}.") from error
+        raise BeholderError(
+            f"No Ray cluster can be joined at {address}. --ray works only on one of the cluster's "
+            "machines: run it there, or first add this one with "
+            "`ray start --address HOST:PORT --num-cpus 0`."
+        ) from error
     ray.data.DataContext.get_current().enable_progress_bars = False
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     return ray

@@ -76,7 +76,7 @@ def _is_x86_cpu(device: str | None) -> bool:
         return False
     # Asking torch for a GPU takes seconds, so it is asked only where a driver's tool is installed.
     if device is None and any(map(shutil.which, ("nvidia-smi", "rocm-smi"))):
-        import torch
+        from core.embedding.torch_encoder import best_device
 
-        return not torch.cuda.is_available()
+        return best_device().type == "cpu"
     return device in (None, "cpu")

@@ -12,6 +12,8 @@ from core.progress import Report, silent
 # Read once, when huggingface_hub is first imported.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+# Xet reports progress from threads of its own, where raising cannot stop a download.
+os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
 
 WEIGHTS = "open_clip_model.safetensors"
 
@@ -37,7 +39,9 @@ def download(repository: str, name: str, title: str, report: Report) -> Path:
         def __init__(self, *args: Any, **options: Any) -> None:
             super().__init__(*args, **options | {"file": io.StringIO(), "disable": False})
 
-        def display(self, *args: Any, **options: Any) -> None:
+        def update(self, n: float = 1) -> None:
+            # `report` raises to stop the job. In `display`, that would leave tqdm's lock held.
+            super().update(n)
             report(f"Downloading {title} (MB)", int(self.n) >> 20, int(self.total or 0) >> 20)
 
     return Path(str(hf_hub_download(repository, name, tqdm_class=Reporting)))

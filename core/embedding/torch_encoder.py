@@ -2,7 +2,9 @@
 
 import importlib.util
 import logging
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +18,24 @@ from core.embedding.pixels import Pixels
 from core.errors import BeholderError
 from core.vectors import Floats
 
+# Two threads that use Apple's GPU at once abort the process, even with different models.
+_one_at_a_time = threading.Lock()
+
 
 def best_device() -> torch.device:
-    if torch.cuda.is_available():
-        return torch.device("cuda")
-    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+    """A GPU that works, or else the CPU."""
+    for name, backend in (("cuda", torch.cuda), ("mps", torch.backends.mps)):
+        if backend.is_available():
+            with suppress(RuntimeError):
+                return _tried(name)
+    return torch.device("cpu")
+
+
+def _tried(name: str) -> torch.device:
+    """Runs a kernel, as a GPU that is too old for this build of torch still counts as available."""
+    with _one_at_a_time:
+        torch.ones(1, device=name).add(1).cpu()
+    return torch.device(name)
 
 
 def image_precision(device: torch.device) -> torch.dtype:
@@ -36,26 +51,29 @@ class TorchEncoder:
     def __init__(self, model: Model, files: dict[str, Path], device: str | None = None) -> None:
         self._tokenize = _tokenizer(model, files)
         try:
-            self._device = torch.device(device) if device else best_device()
-            torch.empty(0, device=self._device)
+            self._device = _tried(device) if device else best_device()
         except (RuntimeError, AssertionError) as error:
             raise BeholderError(f"The device {device!r} cannot be used: {error}") from error
         self._precision = image_precision(self._device)
-        self._net = _network(model, files[WEIGHTS]).to(self._device).eval()
-        self._net.visual.to(self._precision)
-        self._colours = 255 * torch.tensor(model.spec.colours, device=self._device)
+        self._net = _network(model, files[WEIGHTS]).eval()
+        with _one_at_a_time:
+            self._net.to(self._device).visual.to(self._precision)
+            self._colours = 255 * torch.tensor(model.spec.colours, device=self._device)
         self.batch_size = 8 if self._device.type == "cpu" else 128
 
     @torch.inference_mode()
     def images(self, pixels: Sequence[Pixels]) -> Floats:
-        mean, deviation = self._colours
-        batch = (torch.from_numpy(np.stack(pixels)).to(self._device) - mean) / deviation
-        planes = batch.permute(0, 3, 1, 2).contiguous().to(self._precision)
-        return np.asarray(self._net.encode_image(planes).float().cpu())
+        with _one_at_a_time:
+            mean, deviation = self._colours
+            batch = (torch.from_numpy(np.stack(pixels)).to(self._device) - mean) / deviation
+            planes = batch.permute(0, 3, 1, 2).contiguous().to(self._precision)
+            return np.asarray(self._net.encode_image(planes).float().cpu())
 
     @torch.inference_mode()
     def texts(self, texts: Sequence[str]) -> Floats:
-        return np.asarray(self._net.encode_text(self._tokenize(list(texts)).to(self._device)).cpu())
+        with _one_at_a_time:
+            tokens = self._tokenize(list(texts)).to(self._device)
+            return np.asarray(self._net.encode_text(tokens).cpu())
 
     def reads_whole(self, text: str) -> bool:
         return bool(self._tokenize([text])[0, -1] == 0)
