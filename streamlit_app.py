@@ -9,7 +9,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from core.errors import BeholderError
-from core.workflows import collections, jobs
+from core.workflows import address, collections, jobs
 from core.workflows.studies import lifecycle
 from pages.server import access, process
 from pages.server.hosts import OwnHostsOnly
@@ -66,7 +66,8 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     process.tune()
     lifecycle.end_previews()
     jobs.resume()
-    yield
+    with address.announced(st.get_option("server.address") or "::", st.get_option("server.port")):
+        yield
 
 
 try:

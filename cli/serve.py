@@ -23,4 +23,6 @@ def serve(
 
     say(f"Your data is in {home().folder}")
     options = {"--server.address": host, "--server.port": port}
+    if host not in ("0.0.0.0", "::"):
+        options["--browser.serverAddress"] = host or "127.0.0.1"
     cli.main(["run", str(APP), *(f"{name}={value}" for name, value in options.items() if value)])

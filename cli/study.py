@@ -15,10 +15,10 @@ StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="A study's name.
 
 
 def _link(token: str) -> str:
-    from core.workflows.home import home
+    from core.workflows import address
     from core.workflows.studies.participants import link
 
-    return link(home().settings.public_url or "http://localhost:8501", token)
+    return link(address.current(), token)
 
 
 @app.command()

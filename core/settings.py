@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 import platformdirs
-from pydantic import Field, PositiveFloat, SecretStr, ValidationError, field_validator
+from pydantic import Field, HttpUrl, PositiveFloat, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from core.errors import BeholderError
@@ -34,6 +34,12 @@ class Settings(BaseSettings):
         if url and not re.match(r"postgres(ql)?(\+\w+)?://", url.get_secret_value()):
             raise ValueError("give it as postgresql://USER:PASSWORD@HOST/DATABASE")
         return url
+
+    @field_validator("public_url")
+    @classmethod
+    def _as_browsers_write_it(cls, url: str | None) -> str | None:
+        """Lower case and without a default port, so that it equals a request's Origin."""
+        return url and str(HttpUrl(url)).rstrip("/")
 
     @field_validator("home")
     @classmethod

@@ -6,7 +6,7 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 import streamlit as st
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
@@ -31,7 +31,13 @@ class OwnHostsOnly:
             self._names.add(socket.gethostname().lower())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or self._is_own(Headers(scope=scope)):
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+        elif self._is_own(headers := MutableHeaders(scope=scope)):
+            # A proxy may have rewritten Host. If it differs from Origin, Streamlit asks an outside
+            # service for this machine's address, and then refuses the WebSocket.
+            if "origin" in headers:
+                headers["host"] = urlsplit(headers["origin"]).netloc
             await self._app(scope, receive, send)
         elif scope["type"] == "websocket":
             await WebSocketClose(1008)(scope, receive, send)
@@ -49,5 +55,7 @@ class OwnHostsOnly:
             if not origin or origin not in (host, self._public.netloc):
                 return False
             name = urlsplit(f"//{host}").hostname or ""
+            if self._public.netloc and name and "." not in name:
+                return True  # nginx sends its upstream's name, which no site can have.
             return name in self._names or (self._any_address and bool(ipaddress.ip_address(name)))
         return False
