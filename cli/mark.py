@@ -22,5 +22,7 @@ def mark(
 
     done = mark_tables.import_table(collection, concept, table, user)
     say(f"Read marks for {counted(done.images, 'image')}; {done.changed:,} new or changed.")
+    for notice in done.notices:
+        say(notice, err=True)
     if done.contradicted:
         say(f"{counted(done.contradicted, 'image')} had differing rows; the last stands.", err=True)

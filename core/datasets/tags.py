@@ -27,6 +27,11 @@ def packed(tags: Mapping[str, bool], columns: Sequence[str]) -> str:
     return "".join(["?" if name not in tags else "01"[tags[name]] for name in columns])
 
 
+def unpacked(flags: str, columns: Sequence[str]) -> dict[str, bool]:
+    """The known tags among those that were `packed`."""
+    return {name: flag == "1" for name, flag in zip(columns, flags, strict=False) if flag != "?"}
+
+
 @dataclass(frozen=True, eq=False)
 class Tags:
     files: list[str]

@@ -13,6 +13,7 @@ from core.embedding.pixels import pixels
 from core.errors import BeholderError
 from core.images import decoding
 from core.tables.matching import Files
+from core.tables.reading import counted_rows
 from core.vectors import Floats, unit
 
 PROBES = 5
@@ -24,6 +25,8 @@ class Ready:
     rows: Mapping[str, int]
     """By path in the collection."""
     vectors: Floats
+    notices: tuple[str, ...] = ()
+    """Of the rows that were left out."""
 
 
 def read_vectors(path: Path, model: Model, files: Files) -> Ready:
@@ -38,9 +41,24 @@ def read_vectors(path: Path, model: Model, files: Files) -> Ready:
     largest = (vectors.view(np.uint16) & 0x7FFF).max(axis=1, initial=0)
     for row in np.flatnonzero((largest == 0) | (largest >= 0x7C00))[:1]:
         raise BeholderError(f"{path.name}: the vector of {written[row]} is zero or not finite.")
-    if rows := {file: row for row, name in enumerate(written) if (file := files.find(name))}:
-        return Ready(rows, vectors)
-    raise BeholderError(f"{path.name} names none of the folder's images.")
+    matches, absent = files.match(written, path.parent), []
+    rows: dict[str, int] = {}
+    for row, name in enumerate(written):
+        try:
+            file = matches.find(name)
+        except BeholderError as doubt:
+            raise BeholderError(f"{path.name}, row {row + 1}: {doubt}") from None
+        if file is None:
+            absent.append(row + 1)
+        elif (first := rows.setdefault(file, row)) != row and any(vectors[first] != vectors[row]):
+            raise BeholderError(
+                f"{path.name} has two different vectors for {file}: rows {first + 1} and {row + 1}."
+            )
+    if not rows:
+        why = matches.why_not(written[0]) if written else ""
+        raise BeholderError(f"{path.name} names none of the folder's images. {why}".strip())
+    left_out = f"Left out {counted_rows(absent, 'about other images', 'row')}."
+    return Ready(rows, vectors, (left_out,) if absent else ())
 
 
 def checked(ready: Ready, model: Model, folder: Path, device: str | None) -> Ready:

@@ -1,62 +1,95 @@
 """A table of marks: columns `file` and `mark`."""
 
-from itertools import compress
+from collections import defaultdict
 from pathlib import Path
 
 from core import names
 from core.errors import BeholderError
 from core.judgment import Judgment
-from core.tables.matching import Files
-from core.tables.reading import FILE, Line, Table, read_table, truth
+from core.tables.matching import Files, hash_column
+from core.tables.reading import FILE, Line, Table, left_out, read_table, truth
 
-MARK = ("mark", "label", "relevant", "judgment", "judgement", "relevance")
+MARK = ("mark", "label", "relevant", "judgment", "judgement", "relevance", "choice")
 SPELLINGS = {
     **{judgment.value: judgment for judgment in Judgment},
-    "not relevant": Judgment.IRRELEVANT,
+    "✓": Judgment.RELEVANT,
+    **dict.fromkeys(["not relevant", "✕"], Judgment.IRRELEVANT),
     **dict.fromkeys(["?", "maybe", "not sure"], Judgment.UNSURE),
 }
 
 
-def read_marks(path: Path, files: Files, **whose: str) -> list[tuple[str, Judgment]]:
-    """(path in the collection, judgment) for each row that has a mark.
+def read_marks(
+    path: Path, files: Files, **whose: str
+) -> tuple[list[tuple[str, Judgment]], list[str]]:
+    """(path in the collection, judgment) for each row with a mark, and notices of the other rows.
 
-    `whose` gives the user and the concept, for a table that holds several.
+    `whose` gives the user, the concept and the collection, for a table that holds several.
     """
     table = read_table(path, FILE, MARK)
-    file, mark = table.columns
+    mark, hashes = table.columns[1], hash_column(table)
+    if hashes is not None:  # A mark is on an image, whichever collection it was made in.
+        whose.pop("collection", None)
+    lines, unused = marked_lines(table, mark, whose)
+    written, matches = files.of_rows(table, lines)
     marks = []
-    for line, cells in _own_lines(table, whose):
+    for (line, cells), name in zip(lines, written, strict=True):
         try:
-            if cells[mark]:
-                marks.append((files.require(cells[file]), _judgment(cells[mark])))
+            if hashes is not None and name == cells[hashes] and not matches.find(name):
+                unused["about other images"].append(line)
+            else:
+                marks.append((matches.require(name), judgment(cells[mark])))
         except BeholderError as problem:
             raise table.fault(line, problem) from None
     if not marks:
-        raise BeholderError(f"{path.name} has no marks under its header.")
-    return marks
+        raise BeholderError(" ".join([f"{path.name} has no marks to import.", *left_out(unused)]))
+    return marks, left_out(unused)
 
 
-def _own_lines(table: Table, whose: dict[str, str]) -> list[Line]:
-    """Beholder's own exports also hold predictions, marks that were changed, and other people's."""
-    lines = table.lines
-    for heading, other in {"source": "prediction", "stands": "false"}.items():
-        if (at := table.column([heading])) is not None:
-            lines = [line for line in lines if line[1][at].lower() != other]
-    for heading, wanted in whose.items():
-        if (at := table.column([heading])) is not None:
-            keys = [names.key(cells[at].removeprefix("'")) for _, cells in lines]
-            if len(found := set(keys) - {""}) > 1:
-                if names.key(wanted) not in found:
-                    raise BeholderError(f"{table.name} has several {heading}s, but not {wanted}.")
-                lines = list(compress(lines, (key == names.key(wanted) for key in keys)))
-    return lines
+def marked_lines(
+    table: Table, mark: int, whose: dict[str, str]
+) -> tuple[list[Line], defaultdict[str, list[int]]]:
+    """The rows that hold one of the wanted marks, and the others' lines by reason.
+
+    Beholder's own exports also hold predictions, marks that were changed, and other people's.
+    """
+    source, stands = table.column(["source"]), table.column(["stands"])
+    wanted = {
+        heading: (at, names.key(name))
+        for heading, name in whose.items()
+        if (at := table.column([heading])) is not None
+        and len({_owner(cells[at]) for _, cells in table.lines} - {""}) > 1
+    }
+
+    def reason(line: int, cells: list[str]) -> str | None:
+        for heading, (at, key) in wanted.items():
+            if _owner(cells[at]) != key:
+                return f"of another {heading} than {whose[heading]}"
+        if source is not None and cells[source].lower() == "prediction":
+            return "with a prediction"
+        if stands is not None and cells[stands] and not truth(cells[stands]):
+            if truth(cells[stands]) is None:
+                raise table.fault(line, f'"{cells[stands]}" under stands is neither yes nor no.')
+            return "with a mark that no longer stands"
+        return None if cells[mark] else "without a mark"
+
+    lines, unused = [], defaultdict(list)
+    for line, cells in table.lines:
+        if why := reason(line, cells):
+            unused[why].append(line)
+        else:
+            lines.append((line, cells))
+    return lines, unused
 
 
-def _judgment(cell: str) -> Judgment:
+def judgment(cell: str) -> Judgment:
+    """The mark that a cell spells."""
     if (relevant := truth(cell)) is not None:
         return Judgment.RELEVANT if relevant else Judgment.IRRELEVANT
-    if names.key(cell) not in SPELLINGS:
-        raise BeholderError(
-            f'"{names.key(cell)}" is not a mark. Use relevant, irrelevant or unsure.'
-        )
-    return SPELLINGS[names.key(cell)]
+    if (key := names.key(cell)) not in SPELLINGS:
+        problem = "could be a tick or a cross" if key == "x" else "is not a mark"
+        raise BeholderError(f'"{key}" {problem}. Use relevant, irrelevant or unsure.')
+    return SPELLINGS[key]
+
+
+def _owner(cell: str) -> str:
+    return names.key(cell.removeprefix("'"))

@@ -8,9 +8,9 @@ import re
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -23,11 +23,15 @@ from core.errors import BeholderError
 Headings: TypeAlias = Sequence[str]
 Line: TypeAlias = tuple[int, list[str]]
 
-FILE: Headings = ("file", "path", "file name", "filename", "file path", "image", "image id", "name")
+FILE: Headings = (
+    *("file", "path", "file name", "filename", "file path", "filepath"),
+    *("image", "image path", "image id", "name"),
+)
 HEADER_WITHIN = 50
+LISTED = 5
 SEPARATORS = ",;\t|"
 TRUTHS = {
-    **dict.fromkeys(["1", "+1", "yes", "y", "true", "x"], True),
+    **dict.fromkeys(["1", "+1", "yes", "y", "true"], True),
     **dict.fromkeys(["0", "-1", "−1", "no", "n", "false"], False),
 }
 
@@ -38,12 +42,18 @@ class NoHeaderError(BeholderError):
 
 @dataclass(frozen=True)
 class Table:
-    name: str
+    path: Path
     headings: list[str]
     columns: list[int]
     """Where the columns that were asked for are."""
     lines: list[Line]
     """The rows that are not blank, each with its line number and a cell for every heading."""
+    short: list[int] = field(default_factory=list)
+    """The lines that ended before their last column."""
+
+    @property
+    def name(self) -> str:
+        return self.path.name
 
     def column(self, headings: Headings) -> int | None:
         """Where a column is that the table need not have."""
@@ -52,6 +62,17 @@ class Table:
 
     def fault(self, line: int, problem: object) -> BeholderError:
         return BeholderError(f"{self.name}, line {line}: {problem}")
+
+
+def counted_rows(lines: Sequence[int], what: str, unit: str = "line") -> str:
+    """Counts rows and names the first few, as in "2 rows without a mark (lines 4, 9)"."""
+    listed = ", ".join(map(str, lines[:LISTED])) + ", …" * (len(lines) > LISTED)
+    return f"{names.counted(len(lines), 'row')} {what} ({unit}{'s' * (len(lines) > 1)} {listed})"
+
+
+def left_out(lines: Mapping[str, Sequence[int]]) -> list[str]:
+    """A sentence for each reason that some lines were not used for."""
+    return [f"Left out {counted_rows(own, why)}." for why, own in lines.items() if own]
 
 
 def read_table(path: Path, *required: Headings) -> Table:
@@ -64,7 +85,7 @@ def read_table(path: Path, *required: Headings) -> Table:
     if first := next(headed, None):
         if _is_workbook(path) and next(headed, None):
             raise BeholderError(f"{path.name} has such a table on two sheets. Keep it to one.")
-        return _table(path.name, *first)
+        return _table(path, *first)
     wanted = " and ".join(f"`{headings[0]}`" for headings in required)
     raise NoHeaderError(f"{path.name} has no header row with {wanted}.")
 
@@ -72,9 +93,11 @@ def read_table(path: Path, *required: Headings) -> Table:
 def read_rows(path: Path) -> Table:
     """A table without a header, split the way that gives its first rows the most cells."""
     starts = [(list(itertools.islice(lines, HEADER_WITHIN)), lines) for lines in _readings(path)]
+    if _is_workbook(path) and sum(any(any(c) for _, c in first) for first, _ in starts) > 1:
+        raise BeholderError(f"{path.name} has no header, and rows on two sheets. Keep it to one.")
     first, rest = max(starts, key=lambda start: sum(len(cells) for _, cells in start[0]))
     width = max((len(cells) for _, cells in first), default=0)
-    table = _table(path.name, [""] * width, [], itertools.chain(first, rest))
+    table = _table(path, [""] * width, [], itertools.chain(first, rest))
     while table.lines and sum(map(bool, table.lines[0][1])) < 2:  # A title.
         del table.lines[0]
     if not table.lines:
@@ -136,11 +159,24 @@ def _readings(path: Path) -> Iterator[Iterator[Line]]:
 
 
 def _split(name: str, text: str, separator: str) -> Iterator[Line]:
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    source = io.StringIO(text, newline="")
+    rows = csv.reader(source, delimiter=separator, skipinitialspace=True)
+    line, start = 1, 0
     try:
-        yield from ((rows.line_num, _cells(row)) for row in rows)
+        for row in rows:
+            if rows.line_num > line:
+                _require_closed_quotes(text[start : source.tell()])
+            yield line, _cells(row)
+            line, start = rows.line_num + 1, source.tell()
     except csv.Error as error:
-        raise BeholderError(f"{name}, line {rows.line_num}: {error}.") from error
+        problem = "a cell runs on into the lines below, or is too long. Close its quote"
+        raise BeholderError(f"{name}, line {line}: {problem}.") from error
+
+
+def _require_closed_quotes(row: str) -> None:
+    """Raises csv.Error for a row that has several lines only since a quote was left open."""
+    with_commas = io.StringIO(re.sub(f" *[{SEPARATORS}]| +(?=[\r\n])", ",", row), newline="")
+    list(csv.reader(with_commas, skipinitialspace=True, strict=True))
 
 
 def _sheets(path: Path) -> Iterator[Iterator[Line]]:
@@ -193,14 +229,22 @@ def _locate(row: list[str], required: Sequence[Headings], path: Path) -> list[in
     return [keys.index(name) for name in found]
 
 
-def _table(name: str, headings: list[str], columns: list[int], lines: Iterator[Line]) -> Table:
-    table = Table(name, headings, columns, [])
-    width, size = len(headings), 0
+def _table(path: Path, headings: list[str], columns: list[int], lines: Iterator[Line]) -> Table:
+    table = Table(path, headings, columns, [])
+    width, size, is_text = len(headings), 0, not _is_workbook(path)
     for number, cells in lines:
         size += max(len(cells), width * any(cells))
-        _require_small(name, number, size)
-        if any(cells) and cells != headings:
-            table.lines.append((number, cells + [""] * (width - len(cells))))
+        _require_small(table.name, number, size)
+        if not any(cells) or cells == headings:
+            continue
+        if is_text and any(cells[width:]):
+            problem = f"it has {len(cells)} cells for {width} columns"
+            raise table.fault(
+                number, f"{problem}. Put quotes around a cell that holds a separator."
+            )
+        if is_text and len(cells) < width and any(headings[len(cells) :]):
+            table.short.append(number)
+        table.lines.append((number, cells + [""] * (width - len(cells))))
     return table
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
 from core.errors import BeholderError
-from core.tables.matching import Files, numbered_file
+from core.tables.matching import Files, Matches, numbered_file
 from core.tables.reading import FILE, NoHeaderError, Table, read_rows, read_table, truth
 
 
@@ -105,10 +105,11 @@ def read_results(
     _check(table, roles, columns)
     rows: dict[tuple[str, ...], Row] = {}
     unmatched = []
-    for line, cells in table.lines:
+    written, matches = _images(table, columns, files)
+    for (line, cells), images in zip(table.lines, written, strict=True):
         own = {role: cells[at] for role, at in columns.items()}
         try:
-            found = _files(own, files)
+            found = tuple(map(matches.require, images))
         except BeholderError as problem:
             unmatched.append(Unmatched(line, str(problem)))
             continue
@@ -134,12 +135,23 @@ def _check(table: Table, roles: Sequence[Role], columns: dict[Role, int]) -> Non
         raise BeholderError("Choose a column for the image, and one for prediction or correct.")
 
 
-def _files(own: dict[Role, str], files: Files) -> tuple[str, ...]:
-    return tuple(
-        files.require(numbered_file(own[image], own[number]) if number in own else own[image])
+def _images(
+    table: Table, columns: dict[Role, int], files: Files
+) -> tuple[list[tuple[str, ...]], Matches]:
+    """What each row calls its one or two images, and where those names lead."""
+    if not columns.keys() & {Role.NUMBER, Role.OTHER_IMAGE}:
+        single, matches = files.of_rows(replace(table, columns=[columns[Role.IMAGE]]), table.lines)
+        return [(name,) for name in single], matches
+    sides = [
+        (columns[image], columns.get(number))
         for image, number in ((Role.IMAGE, Role.NUMBER), (Role.OTHER_IMAGE, Role.OTHER_NUMBER))
-        if image in own
-    )
+        if image in columns
+    ]
+    written = [
+        tuple(cells[at] if n is None else numbered_file(cells[at], cells[n]) for at, n in sides)
+        for _, cells in table.lines
+    ]
+    return written, files.match((name for own in written for name in own), table.path.parent)
 
 
 def _named_label(own: dict[Role, str]) -> str | None:

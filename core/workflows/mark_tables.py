@@ -13,13 +13,16 @@ class Imported:
     changed: int
     contradicted: int
     """Images that the table marks in more than one way. The last row stands."""
+    notices: list[str]
+    """Of the rows that were left out."""
 
 
 def import_table(collection: str, concept: str, table: Path, user: str) -> Imported:
-    """Whole or not at all. A mark that already stands is not added again."""
+    """Adds a table's marks, whole or not at all. A mark that already stands is not added again."""
     files = collections.files(collections.named(collection))
-    read = read_marks(table, files, concept=concept, user=user)
+    read, notices = read_marks(table, files, concept=concept, user=user, collection=collection)
     rows = [(files.images[path], judgment) for path, judgment in read]
     wanted = dict(rows)
     contradicted = {image for image, judgment in rows if wanted[image] is not judgment}
-    return Imported(len(wanted), marking.put(user, concept, wanted, "table"), len(contradicted))
+    changed = marking.put(user, concept, wanted, "table")
+    return Imported(len(wanted), changed, len(contradicted), notices)

@@ -7,7 +7,6 @@ from statistics import fmean
 
 from core.embedding.models import Model
 from core.errors import BeholderError
-from core.names import counted
 from core.progress import Report, silent
 from core.ranking import simulation
 from core.ranking.ranker import Ranker
@@ -34,12 +33,12 @@ class Simulated:
 
 
 def truth_from_table(collection: str, table: Path) -> tuple[Truth, str | None]:
-    """And a notice of the rows that name no image in the collection."""
+    """Reads known labels from a table, with a notice of any rows that were left out."""
     files = collections.files(collections.named(collection))
-    relevant, absent = read_concepts(table, files)
+    relevant, notices = read_concepts(table, files)
     images = files.images
     truth = {concept: {images[path] for path in paths} for concept, paths in relevant.items()}
-    return truth, f"Left out {counted(absent, 'row')} about other images." if absent else None
+    return truth, " ".join(notices) or None
 
 
 def unmarked_ranker(search: Search, report: Report = silent) -> tuple[Ranker, str | None]:

@@ -1,10 +1,13 @@
 """Recording what tables and folders say about a collection's files."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 from core.datasets import facts
-from core.datasets.tags import packed
+from core.datasets.facts import Facts
+from core.datasets.tags import packed, unpacked
 from core.errors import BeholderError
 from core.files import written_whole
 from core.tables.matching import Files
@@ -12,12 +15,13 @@ from core.workflows import collections
 from core.workflows.collections import Collection, Skipped
 from core.workflows.home import home, reading, writing
 from core.workflows.inventory import ROWS
+from db import collection_models
 from db import collections as queries
 
 
 def check(table: Path, files: Files) -> None:
     """Raises if the table cannot serve as these files' tags."""
-    facts.add_table(table, files, facts.folder_facts([]))
+    facts.read_facts(table, files)
 
 
 def keep_upload(collection: Collection, table: Path) -> Path:
@@ -32,31 +36,46 @@ def keep_upload(collection: Collection, table: Path) -> Path:
 def record_facts(
     collection: Collection, everything: Sequence[str], images: Mapping[str, str]
 ) -> list[Skipped]:
-    """Gives the tables that could not be read; the images are of use without them."""
-    found, files, unread = (
-        facts.folder_facts(images),
-        Files(everything, collection.folder, images),
-        [],
-    )
+    """Records the images' tags and captions. Gives what was not used: tables, rows and columns.
+
+    While a table cannot be read, all that was known before is kept.
+    """
+    files, unused = Files(everything, collection.folder, images), []
+    with reading() as db:
+        old_columns = db.get_one(collection_models.Collection, collection.id).tags
+        stored = {path: tuple(rest) for path, *rest in queries.all_facts(db, collection.id)}
+    sources, is_complete = [facts.folder_facts(images)], True
     chosen = [collection.tags_file] if collection.tags_file else []
     for table in dict.fromkeys([*facts.published_tables(collection.folder), *chosen]):
         try:
-            facts.add_table(table, files, found)
+            said, notices = facts.read_facts(table, files)
+            sources.append(said)
         except BeholderError as problem:
-            unread.append(Skipped(table.name, str(problem)))
-    columns = list(dict.fromkeys(tag for fact in found.values() for tag in fact.tags))
+            is_complete = False
+            notices = [f"{problem} Earlier tags are kept." if stored else str(problem)]
+        unused += [Skipped(table.name, notice) for notice in notices]
+    found: facts.FactsByFile = defaultdict(Facts)
+    if not is_complete:
+        for path, (flags, classes, captions) in stored.items():
+            found[path] = Facts(unpacked(flags, old_columns), dict(classes), list(captions))
+    for source in sources:
+        for path, fact in source.items():
+            if found.setdefault(path, fact) is not fact:
+                found[path].update(fact)
+    tags = (tag for fact in found.values() for tag in fact.tags)
+    columns = list(dict.fromkeys(chain([] if is_complete else old_columns, tags)))
     wanted = {
         path: (packed(fact.tags, columns), fact.classes, fact.captions)
         for path, fact in found.items()
         if path in images
     }
-    with writing() as db:
-        queries.set_tags(db, collection.id, columns)
-    with reading() as db:
-        stored = {path: tuple(rest) for path, *rest in queries.all_facts(db, collection.id)}
+    if columns != old_columns:
+        with writing() as db:
+            queries.set_tags(db, collection.id, columns)
+        stored = {}
     changed = [path for path in wanted | stored if wanted.get(path) != stored.get(path)]
     for start in range(0, len(changed), ROWS):
         with writing() as db:
             own = {path: wanted.get(path) for path in changed[start : start + ROWS]}
             queries.put_facts(db, collection.id, own)
-    return unread
+    return unused
