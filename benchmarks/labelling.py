@@ -7,36 +7,45 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchmarks.datasets import SETS, Concept, concepts, show
+from benchmarks.datasets import SETS, Concept, concepts, show, with_marks
 from core.metrics.measures import average_precision
 from core.personal import audit, plateau
 from core.ranking.mode import Mode
-from core.ranking.simulation import Protocol, held_out, taught
+from core.ranking.simulation import ROUND, Protocol, held_out, taught
+from core.vectors import Flags, Floats, Rows
 
 AUDITS = 2
 
 
-def audits(concept: Concept, random: np.random.Generator) -> Iterator[list[float]]:
-    """Whether each interval holds the truth, then the first two's widths. NaN where undefined."""
+def audits(concept: Concept, random: np.random.Generator, more: int) -> Iterator[list[float]]:
+    """Audits that are read after `more` further marks. Beholder itself allows none."""
     truth, everything = concept.truth, np.ones_like(concept.truth)
     for mode in Mode:
-        for ranker, is_marked in taught(
-            concept.ranker(), truth, everything, Protocol(mode, (30, 100))
-        ):
+        protocol = Protocol(mode, (30, 100))
+        for ranker, is_marked in taught(concept.ranker(), truth, everything, protocol):
             for _ in range(AUDITS):
-                log_odds, rest = ranker.model.log_odds, ~is_marked
-                rows = audit.draw(log_odds, rest, random)
+                rows = audit.draw(ranker.model.log_odds, rest := ~is_marked, random)
                 rest[rows] = False
-                said = audit.quality(log_odds[rows], truth[rows], log_odds[rest], 0.5)
-                predicted, relevant = rest & (log_odds >= 0), (rest & truth).sum()
-                hits = (predicted & truth).sum()
-                pairs = [
-                    (said.precision, hits / max(predicted.sum(), 1)),
-                    (said.recall if relevant else None, hits / max(relevant, 1)),
-                    (said.relevant, relevant),
-                ]
-                held = [e.low <= value <= e.high if e else np.nan for e, value in pairs]
-                yield held + [e.high - e.low if e else np.nan for e, _ in pairs[:2]]
+                later, marked = ranker, np.flatnonzero(is_marked)
+                for _ in range(more // ROUND):
+                    marked = np.r_[marked, later.choose(mode, ROUND, rest)]
+                    rest[marked] = False
+                    later = with_marks(later, marked, truth[marked])
+                yield scored(later.model.log_odds, truth, rows, rest)
+
+
+def scored(log_odds: Floats, truth: Flags, audited: Rows, rest: Flags) -> list[float]:
+    """Whether each interval holds the truth, then the first two's widths. NaN where undefined."""
+    said = audit.quality(log_odds[audited], truth[audited], log_odds[rest], 0.5)
+    predicted, relevant = rest & (log_odds >= 0), (rest & truth).sum()
+    hits = (predicted & truth).sum()
+    pairs = [
+        (said.precision, hits / max(predicted.sum(), 1)),
+        (said.recall if relevant else None, hits / max(relevant, 1)),
+        (said.relevant, relevant),
+    ]
+    held = [e.low <= value <= e.high if e else np.nan for e, value in pairs]
+    return held + [e.high - e.low if e else np.nan for e, _ in pairs[:2]]
 
 
 def stopping(concept: Concept) -> tuple[int, float]:
@@ -53,10 +62,11 @@ def stopping(concept: Concept) -> tuple[int, float]:
 
 if __name__ == "__main__":
     print("| set | covered: precision | recall | count | width: precision | recall |")
-    random = np.random.default_rng(1)
-    by_set = {name: [row for c in concepts(name) for row in audits(c, random)] for name in SETS}
-    by_set["all"] = [row for rows in by_set.values() for row in rows]
-    for name, rows in by_set.items():
-        show(f"{name}, {len(rows)} audits", np.nanmean(rows, axis=0), ".2f")
+    for more in (0, 30):
+        random = np.random.default_rng(1)
+        by_set = {n: [row for c in concepts(n) for row in audits(c, random, more)] for n in SETS}
+        by_set["all"] = [row for rows in by_set.values() for row in rows]
+        for name, rows in by_set.items():
+            show(f"{name}, {len(rows)} audits, {more} marks later", np.nanmean(rows, axis=0), ".2f")
     stops = [np.mean([stopping(concept) for concept in concepts(name)], axis=0) for name in SETS]
     show("marks at the notice, AP left", np.mean(stops, axis=0))

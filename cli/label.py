@@ -6,6 +6,9 @@ from typing import Annotated
 import typer
 
 from cli.terminal import CollectionName, ConceptName, FromGroup, User, progress, say
+from core.names import counted
+
+NAMED = 10
 
 
 def label(
@@ -13,7 +16,14 @@ def label(
     concept: ConceptName,
     user: User,
     out: Annotated[Path, typer.Option(help="A .csv, a .jsonl, or a folder for images by label.")],
-    threshold: Annotated[float, typer.Option(min=0, max=1, help="Relevant from this up.")] = 0.5,
+    threshold: Annotated[
+        float | None,
+        typer.Option(
+            min=0,
+            max=1,
+            help="Relevant from this up, for this run. By default, the concept's own threshold.",
+        ),
+    ] = None,
     group: FromGroup = False,
 ) -> None:
     """Give every image a probability and a label. The user's own marks are kept."""
@@ -24,8 +34,12 @@ def label(
     with progress() as report:
         context = Context.of_profile(collection, concept, user, report, group)
         labelling = Labelling(context, threshold)
-        label_exports.write(labelling, out)
+        missing = label_exports.write(labelling, out)
     say(f"Wrote {out}. {labelling.summary}")
+    if missing:
+        some = ", ".join(missing[:NAMED]) + ", …" * (len(missing) > NAMED)
+        gone = counted(len(missing), "file")
+        say(f"{gone} had left the disk and got no copy (see missing.csv): {some}", err=True)
     if quality := labelling.quality():
         say(
             "; ".join(
@@ -33,6 +47,8 @@ def label(
             )
         )
     else:
+        if labelling.audit_notice:
+            say(labelling.audit_notice)
         say("To learn how good the predictions are, mark an audit on the Concepts page.")
     if notice := personal.plateau_notice(context):
         say(notice)

@@ -48,8 +48,8 @@ def quality(audited: Floats, relevant: Flags, unmarked: Floats, threshold: float
     """From the log-odds of the audited and the unmarked images.
 
     The true log-odds are the model's plus an unknown curve. Curves are drawn from their prior and
-    weighted by the audit, and each one then labels the unmarked images. The sample depends on
-    scores alone, so its chances cancel.
+    weighted by the audit, and each one then labels the unmarked images. The sample must have
+    been drawn by these very scores, as only then do its chances cancel.
     """
     random = np.random.default_rng(0)
     curves = _curves(random)

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from core.embedding.index import Index
 from core.errors import BeholderError
 from core.judgment import Judgment, decided
 from core.names import counted
@@ -14,11 +16,16 @@ from core.personal.posterior import sigmoid
 from core.steering.stage import Stage
 from core.vectors import Flags, Floats, Rows, top
 from core.workflows import collections, personal, rounds
+from core.workflows.collections import Collection
 from core.workflows.ranking import Ranking
 from core.workflows.rounds import Kind, Round
 from core.workflows.search import Context
 
 THRESHOLD = 0.5
+SAME = 1e-3
+"""Probabilities that are this close come from one model, fitted twice."""
+
+_counted: WeakKeyDictionary[Index, Rows] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -32,12 +39,14 @@ class Label:
 
 
 class Labelling:
-    def __init__(self, context: Context, threshold: float = THRESHOLD) -> None:
-        self.context, self.profile, self.threshold = context, context.own_profile, threshold
+    def __init__(self, context: Context, threshold: float | None = None) -> None:
+        """Without a `threshold`, the one that is kept with the profile applies."""
+        self.context, self.profile = context, context.own_profile
+        self.threshold = self.profile.threshold if threshold is None else threshold
         self.log_odds = personal.fitted(context).model.log_odds
         self.probabilities: Floats = sigmoid(self.log_odds)
         self.unmarked: Flags = context.index.without(self.profile.marks)
-        self.predicted: Flags = self.unmarked & (self.probabilities >= threshold)
+        self.predicted: Flags = self.unmarked & (self.probabilities >= self.threshold)
 
     @cached_property
     def marks(self) -> dict[str, Judgment]:
@@ -46,10 +55,20 @@ class Labelling:
 
     @property
     def summary(self) -> str:
+        """What an export holds. Like the export, it counts each copy of an image."""
+        index = self.context.index
+        copies = _copies(index, self.context.collection)
+        relevant = ~index.without(image for image, yes in decided(self.marks).items() if yes)
+        marked, found, others, predicted = (
+            int(copies[flags].sum())
+            for flags in (~self.unmarked, relevant, self.unmarked, self.predicted)
+        )
+        has_copies = marked + others > len(index.images)
         return (
-            f"You marked {counted(len(self.marks), 'image')}, {self._found:,} as relevant. "
-            f"Of the other {self.unmarked.sum():,}, the model calls "
-            f"{self.predicted.sum():,} relevant."
+            f"You marked {counted(marked, 'image')}, {found:,} as relevant. "
+            f"Of the other {others:,}, the model calls {predicted:,} relevant."
+            + " Each copy of an image is counted."
+            * has_copies
         )
 
     def labels(self) -> Iterator[Label]:
@@ -88,13 +107,21 @@ class Labelling:
         return rounds.record(self.context, Kind.AUDIT, [sample])
 
     def unfinished_audit(self) -> Round | None:
-        where = {"profile_id": self.profile.id, "collection_id": self.context.collection.id}
-        audits = rounds.latest([Kind.AUDIT], None, **where)
+        audits = filter(self._is_current, self._audits)
         return next((each for each in audits if set(each.pool) - self.profile.marks.keys()), None)
+
+    @property
+    def audit_notice(self) -> str | None:
+        """Why earlier audits give no estimates, if that is so."""
+        if not self._audits or any(map(self._is_current, self._audits)):
+            return None
+        return "The model has changed since your last audit, so only a new one can measure it."
 
     @cached_property
     def audited(self) -> dict[str, bool]:
-        return {i: yes for i, yes in decided(self.marks).items() if i in self.profile.audited}
+        """The marks on the images that were drawn to audit the model as it is now."""
+        drawn = {image for each in filter(self._is_current, self._audits) for image in each.pool}
+        return {image: yes for image, yes in decided(self.marks).items() if image in drawn}
 
     def quality(self) -> audit.Quality | None:
         """None until an audit is finished: a part of one, chosen by eye, is no random sample."""
@@ -121,9 +148,31 @@ class Labelling:
             for name, (x, low, high) in texts.items()
         ]
 
+    @cached_property
+    def _audits(self) -> list[Round]:
+        where = {"profile_id": self.profile.id, "collection_id": self.context.collection.id}
+        return rounds.latest([Kind.AUDIT], None, **where)
+
+    def _is_current(self, drawn: Round) -> bool:
+        """Whether today's scores drew an audit. The estimates hold their level only then."""
+        (sample,), rows = drawn.rankings, self.context.index.rows
+        return all(
+            image in rows and abs(self.probabilities[rows[image]] - then) < SAME
+            for image, then in zip(sample.images, sample.scores, strict=True)
+        )
+
     @property
     def _found(self) -> int:
         return sum(decided(self.marks).values())
 
     def _chances(self, rows: Rows) -> dict[str, float]:
         return {self.context.index.images[row]: float(self.probabilities[row]) for row in rows}
+
+
+def _copies(index: Index, collection: Collection) -> Rows:
+    """How many files hold each image. It is kept, as every move of the threshold asks."""
+    if index not in _counted:
+        images = collections.images_by_path(collection).values()
+        rows = np.fromiter((index.rows[image] for image in images if image in index.rows), int)
+        _counted[index] = np.bincount(rows, minlength=len(index.images))
+    return _counted[index]
