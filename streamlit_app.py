@@ -11,14 +11,14 @@ from starlette.middleware import Middleware
 from core.errors import BeholderError
 from core.workflows import address, collections, jobs
 from core.workflows.studies import lifecycle
+from pages.controls.errors import show_error
+from pages.frame import entry
 from pages.server import access, process
 from pages.server.hosts import OwnHostsOnly
 from pages.server.routes import ROUTES
 from pages.server.uploads import UploadsNeedAPass
-from pages.widgets import entry
-from pages.widgets.errors import show_error
 
-WIDGETS = Path(__file__).parent / "pages" / "widgets"
+FRAME = Path(__file__).parent / "pages" / "frame"
 EVERYONES = {
     "search": "search",
     "compare": "view_week",
@@ -34,9 +34,9 @@ OWNERS = {
 
 
 def navigate() -> None:
-    st.set_page_config(page_title="Beholder", page_icon=WIDGETS / "eye.svg", layout="wide")
-    st.logo(WIDGETS / "logo.svg", size="large")
-    st.html(WIDGETS / "app.css")
+    st.set_page_config(page_title="Beholder", page_icon=FRAME / "eye.svg", layout="wide")
+    st.logo(FRAME / "logo.svg", size="large")
+    st.html(FRAME / "app.css")
     visitor = entry.visitor()
     if "take_part" in st.query_params or visitor is None:
         only = "take_part" if "take_part" in st.query_params else "sign_in"

@@ -6,7 +6,7 @@ from core.names import counted
 from core.workflows.analysis import analyzer, runs
 from pages.analysis import answers, hierarchy, loading, querying, selecting, tagging
 from pages.analysis.selecting import View
-from pages.widgets import entry, place
+from pages.frame import entry, place
 
 TABS = {
     "Hierarchy": hierarchy.hierarchy_tab,

@@ -9,9 +9,9 @@ from core.errors import BeholderError
 from core.images.folders import SUFFIXES
 from core.workflows import collections, jobs
 from core.workflows.collections import Collection, Sample
-from pages.widgets import entry, place
-from pages.widgets.collection_card import collection_card
-from pages.widgets.errors import errors_here
+from pages.collection.card import collection_card
+from pages.controls.errors import errors_here
+from pages.frame import entry, place
 
 SAMPLES = {
     Sample.FACES: ("Cartoon faces", "240 faces in eight moods, drawn on the spot. No download."),

@@ -6,8 +6,11 @@ from core.workflows import searching
 from core.workflows.ranking import attributes_in_force
 from core.workflows.rounds import Kind
 from core.workflows.search import Context, Search
-from pages.widgets import grid, place, search_bar, waiting, why
-from pages.widgets.text import plain
+from pages.controls import waiting
+from pages.controls.text import plain
+from pages.frame import place
+from pages.grid import grid
+from pages.searching import search_bar, why
 
 
 @st.fragment

@@ -4,12 +4,14 @@ import streamlit as st
 
 from core.workflows import profiles
 from core.workflows.search import Context
-from pages.widgets import meaning, place, waiting
-from pages.widgets.attributes import profile_attributes
-from pages.widgets.labels import labels
-from pages.widgets.marks import marks
-from pages.widgets.profile_actions import profile_actions
-from pages.widgets.review import review
+from pages.concept import meaning
+from pages.concept.attributes import profile_attributes
+from pages.concept.labels import labels
+from pages.concept.managing import profile_actions
+from pages.concept.marks import marks
+from pages.concept.review import review
+from pages.controls import waiting
+from pages.frame import place
 
 TABS = {
     "Marks": marks,

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from core.workflows import invitations
-from pages.widgets import entry
-from pages.widgets.errors import errors_here
+from pages.controls.errors import errors_here
+from pages.frame import entry
 
 visitor = entry.admit()
 if st.button("Sign out", icon=":material/logout:"):

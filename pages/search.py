@@ -14,9 +14,12 @@ from core.workflows import personal, ranking, rounds, searching
 from core.workflows.rounds import Kind, Round
 from core.workflows.search import Context, Search
 from core.workflows.suggestions import Answer
-from pages.widgets import grid, place, search_bar, waiting, why
-from pages.widgets.attributes import attribute_editor
-from pages.widgets.text import plain
+from pages.concept.attributes import attribute_editor
+from pages.controls import waiting
+from pages.controls.text import plain
+from pages.frame import place
+from pages.grid import grid
+from pages.searching import search_bar, why
 
 KINDS = (Kind.FIND, Kind.TEACH, Kind.BLIND)
 MORE_LIKE_THIS = "More like this"

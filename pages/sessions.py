@@ -7,9 +7,10 @@ import streamlit as st
 from core.workflows import metrics, profiles, rounds, sessions
 from core.workflows.metrics import MEASURES, Measure, Score
 from core.workflows.sessions import Filter, Session
-from pages.widgets import charts, entry, place
-from pages.widgets.export_buttons import export_buttons, import_button
-from pages.widgets.session_detail import session_detail
+from pages.controls import charts
+from pages.frame import entry, place
+from pages.session.detail import session_detail
+from pages.session.exchange import export_buttons, import_button
 
 LISTED, COMPARED = 50, 200
 

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from core.workflows.home import home
+from pages.controls.errors import errors_here
+from pages.frame import entry
 from pages.server import access
-from pages.widgets import entry
-from pages.widgets.errors import errors_here
 
 settings = home().settings
 st.header("Sign in", anchor=False)

@@ -7,9 +7,10 @@ from core.ranking.simulation import ROUND, Protocol
 from core.steering.stage import Stage
 from core.workflows import collections, simulations
 from core.workflows.collections import Collection
-from pages.widgets import charts, entry, place, waiting
-from pages.widgets.text import plain
-from pages.widgets.uploads import on_disk, table_uploader
+from pages.controls import charts, waiting
+from pages.controls.text import plain
+from pages.controls.uploads import on_disk, table_uploader
+from pages.frame import entry, place
 
 
 def known_labels(collection: Collection) -> simulations.Truth:

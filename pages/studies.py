@@ -5,8 +5,8 @@ import streamlit as st
 from core.workflows import collections
 from core.workflows.studies import lifecycle
 from core.workflows.studies.lifecycle import State
+from pages.frame import entry, place
 from pages.study import analysis, designing, following
-from pages.widgets import entry, place
 
 TABS = {
     "Participants": following.participants_tab,

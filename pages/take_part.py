@@ -7,8 +7,9 @@ from core.workflows.studies import lifecycle, participants, taking_part
 from core.workflows.studies.lifecycle import State, Study
 from core.workflows.studies.participants import Participant, Standing
 from core.workflows.studies.taking_part import Screen, Step
-from pages.widgets import entry, grid
-from pages.widgets.text import plain
+from pages.controls.text import plain
+from pages.frame import entry
+from pages.grid import grid
 
 
 def passage(text: str) -> None:

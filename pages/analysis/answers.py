@@ -8,8 +8,9 @@ from core.analysis.questions import Answer
 from core.workflows.analysis import runs
 from pages.analysis.hierarchy import results_section
 from pages.analysis.selecting import View
-from pages.widgets import grid, waiting
-from pages.widgets.text import plain
+from pages.controls import waiting
+from pages.controls.text import plain
+from pages.grid import grid
 
 OFFERED_LABELS = 1_000
 

@@ -14,8 +14,8 @@ from core.analysis.rules import RATINGS
 from core.datasets.facts import class_name
 from core.workflows.analysis.analyzer import Analyzer
 from pages.analysis.selecting import View, select_any
-from pages.widgets import grid
-from pages.widgets.text import plain
+from pages.controls.text import plain
+from pages.grid import grid
 
 COLOURS = ("#6fb0e0", "#bcdcf2", "#f3d98b", "#f0a05a", "#d6453d", "#b9bcc4")
 PAGE = 16

@@ -12,9 +12,10 @@ from core.workflows.analysis.runs import Run
 from core.workflows.collections import Collection
 from core.workflows.profiles import Profile
 from core.workflows.search import Context
-from pages.widgets import place, waiting
-from pages.widgets.errors import errors_here
-from pages.widgets.uploads import on_disk, table_uploader
+from pages.controls import waiting
+from pages.controls.errors import errors_here
+from pages.controls.uploads import on_disk, table_uploader
+from pages.frame import place
 
 PREVIEW = 5
 MOST_COLUMNS = 24

@@ -8,8 +8,8 @@ from core.analysis.graph import PREFIXES
 from core.analysis.sparql import EXAMPLES
 from core.names import counted
 from pages.analysis.selecting import View
-from pages.widgets import entry
-from pages.widgets.errors import errors_here
+from pages.controls.errors import errors_here
+from pages.frame import entry
 
 
 def sparql_tab(view: View) -> None:

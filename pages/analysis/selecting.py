@@ -12,7 +12,7 @@ from core.datasets.tags import YES
 from core.vectors import Flags
 from core.workflows.analysis import tagging
 from core.workflows.analysis.analyzer import Analyzer
-from pages.widgets.errors import errors_here
+from pages.controls.errors import errors_here
 
 PICKERS = {"any": "Any of", "all": "All of", "none": "None of"}
 

@@ -10,9 +10,10 @@ from core.workflows import indexing
 from core.workflows.analysis import tagging
 from pages.analysis.loading import profile_picker
 from pages.analysis.selecting import View
-from pages.widgets import entry, waiting
-from pages.widgets.errors import errors_here
-from pages.widgets.uploads import on_disk, table_uploader
+from pages.controls import waiting
+from pages.controls.errors import errors_here
+from pages.controls.uploads import on_disk, table_uploader
+from pages.frame import entry
 
 
 def tags_tab(view: View) -> None:

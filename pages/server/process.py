@@ -11,8 +11,8 @@ import threading
 from core.workflows import embeddings
 
 SLOW_IMPORTS = (
-    "pages.widgets.session_detail",
-    "pages.widgets.export_buttons",
+    "pages.session.detail",
+    "pages.session.exchange",
     "core.metrics.paired",
     "core.workflows.analysis.analyzer",
 )

@@ -9,7 +9,8 @@ from core.workflows.studies import ownership
 from core.workflows.studies.lifecycle import Study
 from core.workflows.studies.records import included
 from core.workflows.studies.results import Results
-from pages.widgets import grid, waiting
+from pages.controls import waiting
+from pages.grid import grid
 
 DISPUTED = 10
 

@@ -13,9 +13,10 @@ from core.studies.design import Condition, Design, Presentation, Question
 from core.tables.reading import read_text
 from core.workflows.studies import lifecycle, participants
 from core.workflows.studies.lifecycle import Study
-from pages.widgets import entry, waiting
-from pages.widgets.errors import errors_here
-from pages.widgets.uploads import on_disk
+from pages.controls import waiting
+from pages.controls.errors import errors_here
+from pages.controls.uploads import on_disk
+from pages.frame import entry
 
 NUMBERS = {
     "k": ("Images a condition (k)", None),

@@ -9,9 +9,9 @@ from core.workflows.studies import lifecycle, participants
 from core.workflows.studies.lifecycle import State, Study
 from core.workflows.studies.participants import Participant
 from core.workflows.studies.results import Results
+from pages.controls.errors import errors_here
+from pages.frame import entry
 from pages.server import access
-from pages.widgets import entry
-from pages.widgets.errors import errors_here
 
 PROLIFIC = "&PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
 

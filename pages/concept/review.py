@@ -5,7 +5,7 @@ import streamlit as st
 from core.workflows import doubts, profiles
 from core.workflows.profiles import Profile
 from core.workflows.search import Context
-from pages.widgets import grid
+from pages.grid import grid
 
 QUEUE = 16
 

@@ -5,7 +5,7 @@ import streamlit as st
 from core.names import counted
 from core.workflows import profiles
 from core.workflows.profiles import Profile
-from pages.widgets import place
+from pages.frame import place
 
 
 def profile_actions(profile: Profile, others: list[str]) -> None:

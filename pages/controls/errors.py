@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from core.errors import BeholderError
-from pages.widgets.text import plain
+from pages.controls.text import plain
 
 
 def show_error(error: Exception) -> bool:

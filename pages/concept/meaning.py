@@ -6,8 +6,8 @@ from core import names
 from core.attributes.attribute import Attribute
 from core.workflows import descriptions, history, profiles
 from core.workflows.search import Context
-from pages.widgets import grid
-from pages.widgets.text import plain
+from pages.controls.text import plain
+from pages.grid import grid
 
 PHRASES = 6
 FEATURES = 3

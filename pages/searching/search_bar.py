@@ -13,8 +13,8 @@ from core.workflows.collections import Collection
 from core.workflows.rounds import Round
 from core.workflows.search import Context
 from core.workflows.suggestions import Answer
-from pages.widgets import entry, place
-from pages.widgets.text import plain
+from pages.controls.text import plain
+from pages.frame import entry, place
 
 EXAMPLES = (
     *("a guilty dog", "a golden retriever", "a dog looking aggressive", "a dog looking nervous"),

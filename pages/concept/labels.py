@@ -10,7 +10,8 @@ from core.workflows.labelling import THRESHOLD, Labelling
 from core.workflows.profiles import Profile
 from core.workflows.rounds import Round
 from core.workflows.search import Context
-from pages.widgets import entry, grid
+from pages.frame import entry
+from pages.grid import grid
 
 BORDERLINE = 10
 

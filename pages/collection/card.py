@@ -5,8 +5,9 @@ import streamlit as st
 from core.names import counted
 from core.workflows import collections, jobs
 from core.workflows.collections import Collection
-from pages.widgets import grid, waiting
-from pages.widgets.text import plain
+from pages.controls import waiting
+from pages.controls.text import plain
+from pages.grid import grid
 
 SHOWN = 16
 

@@ -7,10 +7,10 @@ import streamlit as st
 from core.workflows import exports
 from core.workflows.exchange import merging
 from core.workflows.sessions import Filter
-from pages.widgets import entry
-from pages.widgets.errors import errors_here
-from pages.widgets.text import plain
-from pages.widgets.uploads import on_disk
+from pages.controls.errors import errors_here
+from pages.controls.text import plain
+from pages.controls.uploads import on_disk
+from pages.frame import entry
 
 
 def export_buttons(chosen: Filter) -> None:

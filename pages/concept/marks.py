@@ -6,7 +6,7 @@ from core.judgment import Judgment
 from core.workflows import profiles
 from core.workflows.profiles import Profile
 from core.workflows.search import Context
-from pages.widgets import grid
+from pages.grid import grid
 
 PAGE = 48
 

@@ -9,7 +9,9 @@ from core.workflows import metrics, sessions
 from core.workflows.metrics import Measure
 from core.workflows.rounds import Kind, Round, again
 from core.workflows.sessions import Session
-from pages.widgets import charts, grid, place
+from pages.controls import charts
+from pages.frame import place
+from pages.grid import grid
 
 MOST_SHOWN = 120
 

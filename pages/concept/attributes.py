@@ -10,7 +10,7 @@ from core.attributes.attribute import Attribute, Source
 from core.workflows import profiles, suggestions
 from core.workflows.ranking import attributes_in_force
 from core.workflows.search import Context
-from pages.widgets.text import plain
+from pages.controls.text import plain
 
 SOURCES = {Source.LLM: "From the LLM.", Source.OFFLINE: "Offline.", Source.USER: "Yours."}
 

@@ -7,7 +7,7 @@ import streamlit as st
 from core.workflows import explanations
 from core.workflows.explanations import Explanation, Part
 from core.workflows.search import Context, Search
-from pages.widgets import grid
+from pages.grid import grid
 
 WHY = "Why?"
 PREVIEW = "Preview without"

@@ -8,8 +8,8 @@ from core.workflows import collections, profiles, rounds, sessions
 from core.workflows.collections import Collection
 from core.workflows.rounds import Kind, Round
 from core.workflows.searching import BATCH
-from pages.widgets import entry
-from pages.widgets.errors import errors_here
+from pages.controls.errors import errors_here
+from pages.frame import entry
 
 state = st.session_state
 

@@ -12,7 +12,7 @@ import streamlit as st
 from core.judgment import Judgment
 from core.workflows import pictures
 from core.workflows.marking import Origin
-from pages.widgets import entry
+from pages.frame import entry
 
 HERE = Path(__file__).parent
 SCRIPTS = ("outbox.js", "tiles.js", "grid.js")

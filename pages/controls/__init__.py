@@ -1,0 +1,1 @@
+"""What pages pick, change and say things with."""
