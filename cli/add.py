@@ -1,5 +1,6 @@
 """`beholder add`"""
 
+import warnings
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +9,7 @@ import typer
 
 from cli.terminal import AsJson, progress, say, say_json
 from core.embedding.models import Model
+from core.errors import BeholderError
 from core.names import counted
 
 
@@ -24,6 +26,7 @@ def add(
         typer.Option(help="For each --model: an .npz, or clip-retrieval's folder."),
     ] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Take a random subset.")] = None,
+    no_limit: Annotated[bool, typer.Option("--no-limit", help="Lift an earlier --limit.")] = False,
     ray: Annotated[
         str | None, typer.Option(help="Embed on the Ray cluster at this address.")
     ] = None,
@@ -32,13 +35,19 @@ def add(
     """Index a folder as a collection. Run again, it refreshes."""
     from core.workflows import collections, indexing
 
+    if limit and no_limit:
+        raise BeholderError("Give --limit or --no-limit, not both.")
+    subset: collections.Subset = None if no_limit else limit or "as before"
+    warnings.filterwarnings("ignore", module="PIL")  # About damaged metadata and large images.
     with progress() as report:
-        done = indexing.add(name, folder, model or (), limit, tags, vectors or (), report, ray)
+        done = indexing.add(name, folder, model or (), subset, tags, vectors or (), report, ray)
     if as_json:
         say_json(asdict(done))
         return
     for skipped in done.skipped:
         say(f"Skipped {skipped.file}: {skipped.reason}")
     say(f"Added {counted(done.added, 'image')}. {name} has {done.images:,}.")
-    if not limit and (subset := collections.named(name).subset):
-        say(f"It keeps its earlier --limit of {subset:,}.")
+    if done.notice:
+        say(done.notice)
+    if not limit and (earlier := collections.named(name).subset):
+        say(f"It keeps its earlier --limit of {earlier:,}, which --no-limit lifts.")

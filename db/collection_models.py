@@ -21,6 +21,8 @@ class Collection(Numbered):
     tags: Mapped[list[str]] = mapped_column(default=list)
     sample: Mapped[str | None]
     pending: Mapped[bool] = mapped_column(default=True)
+    indexing_run: Mapped[str | None]
+    """Only this run may change it. None once indexing has finished or was stopped."""
     revision: Mapped[int] = mapped_column(default=0)
     images: Mapped[int] = mapped_column(default=0)
 
@@ -36,6 +38,15 @@ class File(Base):
     problem: Mapped[str | None]
     present: Mapped[bool]
     """False once the file has left the folder. Marks may still name it."""
+
+
+class Fingerprint(Base):
+    """What tells an image's file after a change of its metadata."""
+
+    __tablename__ = "fingerprints"
+
+    image: Mapped[str] = mapped_column(primary_key=True)
+    fingerprint: Mapped[str] = mapped_column(index=True)
 
 
 class Fact(Base):

@@ -5,9 +5,10 @@ from typing import Any
 
 from sqlalchemy import delete, func, insert, select, update
 
-from db.collection_models import Collection, Fact, File
+from db.collection_models import Collection, Fact, File, Fingerprint
 from db.database import Db, Record
 from db.lookup import chunks
+from db.models import Mark
 from db.study_models import Study
 
 
@@ -36,11 +37,45 @@ def launched_study(db: Db, collection_id: int) -> str | None:
     return study.design["name"] if study else None
 
 
-def stamps(db: Db, collection_id: int) -> dict[str, tuple[int, int] | None]:
-    """Each present file's size and time of change, or None if it had a problem."""
-    chosen = select(File.path, File.problem, File.size, File.modified)
-    rows = db.connection().execute(chosen.filter_by(collection_id=collection_id, present=True))
-    return {path: None if problem else (size, time) for path, problem, size, time in rows.all()}
+def present_files(db: Db, collection_id: int) -> dict[str, Record]:
+    """Each path's `image`, `problem`, `size`, `modified` and `fingerprint`."""
+    own = (File.path, File.image, File.problem, File.size, File.modified)
+    chosen = select(*own, Fingerprint.fingerprint).where(
+        File.collection_id == collection_id, File.present
+    )
+    joined = chosen.outerjoin_from(File, Fingerprint, File.image == Fingerprint.image)
+    return {row.path: row for row in db.connection().execute(joined)}
+
+
+def fingerprints(db: Db, images: Iterable[str]) -> dict[str, str]:
+    chosen = (
+        select(Fingerprint.__table__).where(Fingerprint.image.in_(some)) for some in chunks(images)
+    )
+    return {image: own for each in chosen for image, own in db.connection().execute(each)}
+
+
+def with_fingerprints(db: Db, wanted: Iterable[str]) -> dict[str, list[str]]:
+    """The images that have each fingerprint."""
+    found: dict[str, list[str]] = {}
+    for some in chunks(wanted):
+        chosen = select(Fingerprint.__table__).where(Fingerprint.fingerprint.in_(some))
+        for image, fingerprint in db.connection().execute(chosen.order_by(Fingerprint.image)):
+            found.setdefault(fingerprint, []).append(image)
+    return found
+
+
+def put_fingerprints(db: Db, by_image: Mapping[str, str]) -> None:
+    """An image keeps its first."""
+    if new := by_image.keys() - fingerprints(db, by_image):
+        rows = [{"image": image, "fingerprint": by_image[image]} for image in sorted(new)]
+        db.connection().execute(insert(Fingerprint), rows)
+
+
+def marked_images(db: Db) -> set[str]:
+    """The images on which anyone's mark stands."""
+    last = select(func.max(Mark.id)).group_by(Mark.profile_id, Mark.image)
+    standing = select(Mark.image).where(Mark.id.in_(last), Mark.judgment.is_not(None))
+    return set(db.connection().scalars(standing))
 
 
 def problems(db: Db, collection_id: int) -> Sequence[Record]:

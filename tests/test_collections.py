@@ -1,10 +1,13 @@
 import functools
 import hashlib
+import io
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
 import time
+import zipfile
 from http.server import SimpleHTTPRequestHandler
 
 import numpy as np
@@ -14,6 +17,7 @@ from torchvision.datasets import OxfordIIITPet
 
 from core.embedding import encoders
 from core.embedding.models import Model
+from core.errors import BeholderError
 from core.workflows import collections, embeddings, indexing, jobs, pictures, profiles
 from core.workflows.collections import Sample
 from tests.conftest import GUILTY, face
@@ -85,7 +89,7 @@ def test_a_refresh_follows_the_folder_and_marks_follow_their_images(lay_out, beh
     assert [beholder.json("add", "set", moved)["added"] for _ in range(2)] == [1, 0]
     assert sorted(beholder.files("set", GUILTY, "--user", "ann")) == ["c.jpg", "d.jpg"]
     assert "Choose another" in beholder.error("add", "set", lay_out({"other.jpg": 5}))
-    collections.remove("set")
+    collections.remove(collections.named("set"))
     assert len(profiles.require("ann", GUILTY).marks) == 1 and (moved / "z.jpg").exists()
 
 
@@ -104,6 +108,93 @@ def test_indexing_resumes_where_it_stopped(tmp_path):
     jobs.resume()
     outcome = finished(collections.named("shades")).outcome
     assert (outcome.added, outcome.images, collections.named("shades").pending) == (4, 12, False)
+
+
+def test_indexing_that_was_stopped_stays_stopped(lay_out):
+    collection = collections.define("set", lay_out({"a.jpg": 1}))
+    jobs.cancel(collection)
+    jobs.resume()
+    assert jobs.latest(collection) is None and collections.named("set").pending
+    jobs.start(collection)
+    assert finished(collection).outcome.added == 1
+
+
+@pytest.mark.parametrize(
+    "meanwhile", ["remove", "stop", pytest.param("restore", marks=pytest.mark.sqlite)]
+)
+def test_indexing_ends_when_its_collection_is_taken_from_it(lay_out, beholder, tmp_path, meanwhile):
+    indexing.add("set", folder := lay_out({"a.jpg": 1}))
+    collection = collections.named("set")
+    if meanwhile == "restore":
+        beholder("backup", tmp_path / "b.zip")
+    acts = [
+        {
+            "remove": lambda: collections.remove(collection),
+            "stop": lambda: jobs.cancel(collection),
+            "restore": lambda: beholder("restore", tmp_path / "b.zip", "--yes"),
+        }[meanwhile]
+    ]
+    lay_out({"b.jpg": 2})
+    with pytest.raises(BeholderError, match="restored"):
+        indexing.add("set", folder, report=lambda step, *_: "Reading" in step and acts.pop()())
+    assert list(collections.images_by_path(collection)) == ["a.jpg"]
+
+
+def test_removing_twice_spares_a_new_collection_of_that_name(lay_out):
+    collections.remove(old := collections.define("set", folder := lay_out({"a.jpg": 1})))
+    collections.define("set", folder)
+    with pytest.raises(BeholderError, match="removed"):
+        collections.remove(old)
+    assert collections.exists("set")
+
+
+@pytest.mark.parametrize("is_gone", [False, True])
+def test_a_name_follows_its_images_and_not_their_file_names(lay_out, beholder, is_gone):
+    years = {f"{2023 + n // 3}/{n % 3}.jpg": n + 1 for n in range(6)}
+    root = lay_out(years | {"2023/stray.jpg": 9, "2024/stray.jpg": 9})
+    beholder("add", "photos", root / "2023")
+    for number, path in enumerate(shutil.copytree(root / "2023", root / "copy").glob("*.jpg")):
+        path.rename(path.with_stem(f"renamed {number}"))
+    if is_gone:
+        shutil.rmtree(root / "2023")
+    else:
+        with pytest.raises(BeholderError, match="Choose another"):
+            collections.define("photos", root / "copy")
+    assert "Choose another" in beholder.error("add", "photos", root / "2024")
+    done = beholder.json("add", "photos", root / "copy")
+    assert (done["added"], done["images"], done["left"]) == (0, 4, 0)
+
+
+def test_a_zip_and_its_folder_give_the_same_collection(lay_out):
+    used = ["a.HIF", "b.mpo", "download", "P.photoslibrary/originals/c.jpeg"]
+    litter = ["#recycle/d.jpg", "@Recycle/e.jpg", "P.photoslibrary/resources/f.jpeg", "g.lrdata/h"]
+    files = {name: number for number, name in enumerate(used + litter, 1)}
+    folder = lay_out(files | {"i.NEF": "raw", "j.jxl": "xl", "k.jpg": "damaged", "README": "Hi"})
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for path in folder.rglob("*"):
+            archive.write(path, path.relative_to(folder))
+    damaged = io.BytesIO(packed.getvalue().replace(b"damaged", b"DAMAGED"))
+    for each in (
+        collections.define("set", folder),
+        collections.upload("zip", [("a.zip", damaged)]),
+    ):
+        assert [s.file for s in indexing.refresh(each).skipped] == ["i.NEF", "j.jxl", "k.jpg"]
+        assert set(collections.images_by_path(each)) == set(used)
+
+
+def test_a_limit_keeps_its_images_until_it_is_lifted(lay_out, beholder, mark):
+    folder = lay_out({f"{n}.jpg": n for n in range(1, 9)} | {"raw.dng": "raw"})
+    beholder("add", "set", folder, "--limit", 4)
+    first, *others = described("set")
+    mark({first: "yes"}, collection="set")
+    lay_out({f"{n}.jpg": n for n in range(9, 60)})
+    (folder / "renamed.jpg").write_bytes((folder / first).read_bytes() + b"A longer file")
+    (folder / first).unlink()
+    assert "--no-limit" in beholder("add", "set", folder)
+    assert set(described("set")) == {"renamed.jpg", *others}
+    assert "3 images left" in beholder("add", "set", folder, "--limit", 1)
+    assert list(described("set")) == ["renamed.jpg"]
+    assert beholder.json("add", "set", folder, "--no-limit")["images"] == 59
 
 
 def test_a_subset_is_random_and_stays_the_same(faces_folder, beholder):

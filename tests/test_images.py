@@ -1,14 +1,21 @@
 import io
+import struct
+import subprocess
+import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
+import pillow_heif
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from core import limits
 from core.embedding.cache import VectorCache
 from core.errors import BeholderError
 from core.images import decoding, folders, uploads
+
+pillow_heif.register_heif_opener()  # To write HEIC.
 
 
 @pytest.mark.parametrize(
@@ -28,6 +35,117 @@ def test_a_picture_keeps_its_colour_whatever_its_format_and_name(tmp_path, image
     assert decoding.open_picture(tmp_path / "image.jpg", 9).getpixel((4, 4)) == pytest.approx(
         colour, abs=4
     )
+
+
+def profile(space, tags):
+    """A small ICC profile."""
+    white = struct.pack(">3i", 63190, 65536, 54061)
+    start, index, data = 132 + 12 * (len(tags) + 1), b"", b""
+    for name, value in ({b"wtpt": b"XYZ \0\0\0\0" + white} | tags).items():
+        index += name + struct.pack(">II", start + len(data), len(value))
+        data += value
+    head = struct.pack(
+        ">I4xI4s4s4s12x4s28x", start + len(data), 0x2100000, b"mntr", space, b"XYZ ", b"acsp"
+    )
+    return (head + white).ljust(128, b"\0") + struct.pack(">I", len(tags) + 1) + index + data
+
+
+LINEAR = b"curv" + bytes(8)
+LINEAR_GREY = profile(b"GRAY", {b"kTRC": LINEAR})
+LINEAR_RGB = profile(
+    b"RGB ",
+    {c + b"TRC": LINEAR for c in (b"r", b"g", b"b")}
+    | {
+        name: b"XYZ \0\0\0\0" + struct.pack(">3i", *xyz)
+        for name, xyz in {
+            b"rXYZ": (28578, 14581, 912),
+            b"gXYZ": (25241, 46981, 6362),
+            b"bXYZ": (9376, 3972, 46799),
+        }.items()
+    },
+)
+
+
+def seen(path):
+    return np.asarray(decoding.open_picture(path, 256), int)
+
+
+@pytest.mark.parametrize(
+    ("mode", "form"),
+    [("RGB", form) for form in decoding.FORMATS[:6]]
+    + [("RGBA", "PNG"), ("P", "PNG"), ("L", "JPEG")],
+)
+def test_a_colour_profile_is_applied(tmp_path, mode, form):
+    grey = Image.new("RGB", (16, 16), (51, 51, 51)).convert(mode)
+    grey.save(tmp_path / "a", form, icc_profile=LINEAR_GREY if mode == "L" else LINEAR_RGB)
+    assert seen(tmp_path / "a")[8, 8] == pytest.approx(
+        [124] * 3, abs=3
+    )  # A fifth of white's light.
+
+
+@pytest.mark.parametrize(
+    ("primaries", "transfer", "stored", "shown"),
+    [(12, 13, (234, 51, 35), (255, 0, 0)), (9, 16, (108, 108, 108), (124, 124, 124))],
+)
+def test_a_heic_in_display_p3_or_hdr_is_converted(tmp_path, primaries, transfer, stored, shown):
+    coded = {"color_primaries": primaries, "transfer_characteristics": transfer}
+    Image.new("RGB", (16, 16), stored).save(tmp_path / "a", "HEIF", quality=100, **coded)
+    assert seen(tmp_path / "a")[8, 8] == pytest.approx(shown, abs=10)
+
+
+@pytest.mark.parametrize(
+    ("kind", "start", "step", "outlier"),
+    [
+        ("u2", 29000, 2, 29000),
+        ("u2", 0, 4, 65535),
+        ("f4", -30, 0.1, np.nan),
+        ("f4", 0, 1e-5, -9999),
+    ],
+)
+def test_measurements_are_stretched_over_their_range(tmp_path, kind, start, step, outlier):
+    ramp = np.asarray(Image.linear_gradient("L"), float)
+    levels = (start + step * ramp).astype(kind)
+    levels[:, :4] = outlier
+    Image.fromarray(levels).save(tmp_path / "a.tif")
+    assert seen(tmp_path / "a.tif")[:, 9, 0] == pytest.approx(ramp[:, 9], abs=5)
+
+
+@pytest.mark.parametrize(("mode", "ink"), [("RGBA", "white"), ("LA", "white"), ("RGBA", "black")])
+def test_a_logo_stands_out_from_its_ground(tmp_path, mode, ink):
+    logo = Image.new(mode, (1500, 1500))
+    ImageDraw.Draw(logo).circle((750, 750), 500, ink)
+    logo.save(tmp_path / "a.png")
+    assert np.ptp(seen(tmp_path / "a.png")) > 100
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_rows": 1}])
+def test_a_jpeg_may_lack_its_end_marker_but_no_pixel(faces_folder, tmp_path, options):
+    Image.open(next(faces_folder.glob("*.jpg"))).save(path := tmp_path / "a.jpg", **options)
+    whole, pixels = path.read_bytes(), seen(path)
+    for missing in (1, 2):
+        path.write_bytes(whole[:-missing])
+        assert (seen(path) == pixels).all()
+    for share in (0.3, 0.5, 0.7, 0.9, 0.98):
+        path.write_bytes(whole[: int(share * len(whole))])
+        with pytest.raises(BeholderError, match="cannot be read"):
+            seen(path)
+
+
+def test_reading_images_leaves_pillow_and_warnings_as_they_were(tmp_path):
+    Image.new("1", (14_000, 14_000)).save(tmp_path / "a.png")  # Past Pillow's own limit.
+    Image.new("RGB", (9, 9)).save(tmp_path / "b.heic")
+    script = f"""
+import pathlib, warnings, numpy
+from PIL import Image
+state = lambda: (Image.MAX_IMAGE_PIXELS, list(warnings.filters), "HEIF" in Image.OPEN)
+before = state()
+from core.images.decoding import open_picture
+for path in pathlib.Path({str(tmp_path)!r}).glob("?.*"):
+    print(open_picture(path, 256).size)
+assert state() == before
+"""
+    said = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[1])
+    assert sorted(said.splitlines()) == [b"(700, 700)", b"(9, 9)"]
 
 
 def test_a_thumbnail_is_upright_and_has_no_metadata(tmp_path):
@@ -92,12 +210,22 @@ def test_an_upload_stays_in_its_folder_and_overwrites_nothing(tmp_path):
     assert stored == {"a.jpg", "a (2).jpg", "b.jpg", "c/d.jpg"}
 
 
-def test_a_zip_from_a_mac_keeps_its_accents(tmp_path):
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("café.jpg", "utf-8"),
+        ("Größe.jpg", "cp437"),
+        ("Фото/кот.jpg", "cp866"),
+        ("写真/表.jpg", "cp932"),
+    ],
+)
+def test_a_zip_keeps_its_names_from_any_system(tmp_path, name, encoding):
+    written = name.encode(encoding)
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        archive.writestr("caf__.jpg", "")
-    unflagged = packed.getvalue().replace(b"__", "é".encode())
+        archive.writestr("_" * len(written), "")
+    unflagged = packed.getvalue().replace(b"_" * len(written), written)
     uploads.unpack([("a.zip", io.BytesIO(unflagged))], tmp_path / "in")
-    assert (tmp_path / "in/café.jpg").exists()
+    assert (tmp_path / "in" / name).exists()
 
 
 def test_a_refused_upload_leaves_nothing(tmp_path, monkeypatch):

@@ -28,6 +28,12 @@ def many_pixels(path):
     Image.new("1", (20_000, 20_000)).save(path, "PNG")
 
 
+def costly_pixels(path):
+    Image.new("L", (16, 16)).save(path, "WEBP", lossless=True)
+    content = path.read_bytes()
+    path.write_bytes(content[:21] + struct.pack("<I", 9_999 << 14 | 9_999) + content[25:])
+
+
 def many_bytes(path):
     with path.open("wb") as file:
         file.truncate(50 * limits.TABLE_BYTES)
@@ -70,10 +76,26 @@ def long_text(path):
     path.write_text("a dog " * 1_000_000)
 
 
+def test_the_largest_pictures_are_decoded_at_once_in_little_memory(tmp_path):
+    Image.new("RGBA", (14_400, 14_400), (200, 30, 30, 128)).save(
+        tmp_path / "a.png", compress_level=1
+    )
+    script = f"""
+import concurrent.futures, pathlib
+from core.images.decoding import open_picture
+with concurrent.futures.ThreadPoolExecutor(2) as pool:
+    list(pool.map(open_picture, [pathlib.Path({str(tmp_path / "a.png")!r})] * 2, [336, 1200]))
+print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+"""
+    peak = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[1])
+    assert int(peak) < 1_200_000
+
+
 @pytest.mark.parametrize(
     ("write", "read", "says"),
     [
         (many_pixels, IMAGE, "210 megapixels"),
+        (costly_pixels, IMAGE, "71 megapixels"),
         (many_bytes, TABLE, "200 MB"),
         (many_rows, TABLE, "2,000,000 rows"),
         (many_cells, TABLE, "25,000,000 cells"),

@@ -129,7 +129,7 @@ def test_a_launch_freezes_the_design_the_attributes_and_the_collection(
     with pytest.raises(BeholderError, match="frozen"):
         launch(k=3)
     with pytest.raises(BeholderError, match="frozen"):
-        collections.remove("faces")
+        collections.remove(collections.named("faces"))
     moved = shutil.copytree(faces_folder, tmp_path / "moved", ignore=lambda *_: [face(1)])
     assert beholder.json("add", "faces", moved)["images"] == FACES
 

@@ -15,12 +15,14 @@ from core.embedding import encoders
 from core.embedding.models import Model
 from core.embedding.pixels import Pixels, pixels
 from core.errors import BeholderError
-from core.images import decoding, folders
+from core.images import decoding, identity
 from core.progress import Report, silent
 from core.vectors import Floats
 
 DECODED_SIDE = 336
 """Half as much again as the models' input, so that a JPEG's coarse decoding hardly shows."""
+
+CHANGED = "changed since it was listed"
 
 Load: TypeAlias = Callable[[str], Image.Image]
 
@@ -34,12 +36,16 @@ class Batch:
     """Why each of the other images cannot be read."""
 
 
-def from_files(paths: Mapping[str, Path]) -> Load:
+def from_files(
+    paths: Mapping[str, Path], holds: Callable[[Path, str], bool] = identity.is_unchanged
+) -> Load:
+    """Loads each image from its path, if that still `holds` it."""
+
     def load(image: str) -> Image.Image:
         picture = decoding.open_picture(paths[image], DECODED_SIDE)
         # Hours can pass between listing a file and embedding it.
-        if folders.image_hash(paths[image]) != image:
-            raise BeholderError("changed since it was listed")
+        if not holds(paths[image], image):
+            raise BeholderError(CHANGED)
         return picture
 
     return load

@@ -4,25 +4,31 @@ import functools
 import itertools
 import os
 import shutil
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import IO
+from typing import IO, Literal, TypeAlias
 
 from core import limits, names
 from core.datasets import pets
 from core.datasets.tags import YES, Tags
 from core.embedding.models import Model
 from core.errors import BeholderError
-from core.images import folders, uploads
+from core.images import folders, identity, uploads
 from core.tables.matching import Files
 from core.workflows.home import Home, home, reading, writing
 from db import base, collection_models
 from db import collections as queries
-from db.database import Db
+from db.database import Db, Record
 
 PETS_SUBSET = 1_000
+COMPARED = 200
+"""How many of a collection's images are looked for in a folder that it may have moved to."""
+
+Subset: TypeAlias = int | Literal["as before"] | None
+"""The most images that a collection takes from its folder, or None for all."""
 
 
 class Sample(StrEnum):
@@ -43,6 +49,8 @@ class Collection:
     """Indexing was asked for and has not finished."""
     revision: int
     images: int
+    indexing_run: str | None = field(default=None, compare=False)
+    """The run that is under way, or that is to go on when the app starts."""
 
     @property
     def is_uploaded(self) -> bool:
@@ -74,16 +82,22 @@ def define(
     name: str,
     folder: Path,
     with_models: Sequence[Model] = (),
-    subset: int | None = None,
+    subset: Subset = "as before",
     tags_file: Path | None = None,
     sample: Sample | None = None,
+    to_a_copy: bool = False,
 ) -> Collection:
-    """Creates the collection, or changes what is given and adds `with_models` to its models."""
+    """Creates the collection, or changes what is given and adds `with_models` to its models.
+
+    A name follows its images to the folder that they were moved to. While the old folder is still
+    there, it takes `to_a_copy`.
+    """
     name = names.tidy(name, "collection's name", limits.NAME_CHARACTERS)
     folder = _absolute(folder)
     if sample is None:
         require_images(folder)
-        _require_same_images(name, folder)
+        if exists(name) and named(name).folder != folder:
+            _require_move(named(name), folder, to_a_copy)
     with writing() as db:
         row = queries.named(db, names.key(name))
         if row is None:
@@ -92,11 +106,12 @@ def define(
             )
             db.add(row)
         wanted = {*row.models, *with_models} or {Model.CLIP}
-        if row.id and (wanted, subset or row.subset) != (set(row.models), row.subset):
+        limit = row.subset if subset == "as before" else subset
+        if row.id and (wanted, limit) != (set(row.models), row.subset):
             _require_unfrozen(db, row)
         row.models = [model for model in Model if model in wanted]
         row.folder, row.pending = _portable(folder), True
-        row.subset = subset or row.subset
+        row.subset, row.indexing_run = limit, row.indexing_run or base.random_id()
         row.tags_file = _portable(tags_file.resolve()) if tags_file else row.tags_file
         db.flush()
         return _collection(row)
@@ -106,7 +121,11 @@ def require_images(folder: Path) -> None:
     if not folder.is_dir():
         raise BeholderError(f"There is no folder {folder}. If it is on a drive, plug that in.")
     if not any(folders.image_paths(folder, apart_from=home().cache)):
-        raise BeholderError(f"{folder} holds no images (JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF).")
+        unread = next(folders.picture_paths(folder, apart_from=home().cache), None)
+        raise BeholderError(
+            f"{folder} holds no images (JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF, BMP)."
+            + (f" Files such as {unread} are not read: save them as JPEGs." if unread else "")
+        )
 
 
 def define_sample(sample: Sample) -> Collection:
@@ -132,12 +151,42 @@ def upload(
     return define(name, folder, with_models)
 
 
-def remove(name: str) -> None:
-    """Marks and sessions stay, and so does a folder of the user's own."""
+def begin_indexing(collection: Collection) -> Collection:
+    """Starts a run. Gives the collection as it is now, for that run to pass to `changing`."""
     with writing() as db:
-        row = _row(db, name)
+        row = _own_row(db, collection)
+        row.pending, row.indexing_run = True, base.random_id()
+        return _collection(row)
+
+
+def stop_indexing(collection: Collection) -> None:
+    """Ends the run in any process, and keeps it from going on when the app starts."""
+    with writing() as db:
+        if row := db.get(collection_models.Collection, collection.id):
+            row.indexing_run = None
+
+
+@contextmanager
+def changing(collection: Collection) -> Iterator[Db]:
+    """A transaction for an indexing run. It raises if the collection is no longer that run's."""
+    with writing() as db:
+        row = _own_row(db, collection)
+        if row.indexing_run != collection.indexing_run or row.folder != _portable(
+            collection.folder
+        ):
+            raise BeholderError(
+                f"Indexing {collection.name} ended, as it was stopped, moved or restored from a "
+                "backup meanwhile. Refresh it to go on."
+            )
+        yield db
+
+
+def remove(collection: Collection) -> None:
+    """Removes the collection. Marks and sessions stay, and so does a folder of the user's own."""
+    with writing() as db:
+        row = _own_row(db, collection)
         _require_unfrozen(db, row)
-        row.key, row.pending = None, False
+        row.key, row.pending, row.indexing_run = None, False, None
         queries.set_tags(db, row.id, None)
         gone = _collection(row)
         is_shared = any(other.folder == row.folder for other in queries.every(db))
@@ -191,13 +240,39 @@ def is_frozen(collection: Collection) -> bool:
         return queries.launched_study(db, collection.id) is not None
 
 
-def _require_same_images(name: str, folder: Path) -> None:
-    """A name can follow its folder to a new place or to a copy, but not go to other images."""
-    if exists(name) and (old := named(name)).folder != folder and old.folder.is_dir():
-        paths = folders.image_paths(folder, apart_from=home().cache)
-        known = {path.rpartition("/")[2] for path in images_by_path(old)}
-        if known and known.isdisjoint(path.rpartition("/")[2] for path in paths):
-            raise BeholderError(f"{name} names the collection in {old.folder}. Choose another.")
+def _require_move(old: Collection, folder: Path, to_a_copy: bool) -> None:
+    """Raises unless the folder has most of the old one's images, or is what is left of them."""
+    with reading() as db:
+        own = {
+            row.image: row for row in queries.present_files(db, old.id).values() if not row.problem
+        }
+    is_gone = not any(folders.image_paths(old.folder, apart_from=home().cache))
+    if own:
+        paths = list(folders.image_paths(folder, apart_from=home().cache))
+        sample = [own[image] for image in sorted(own)[:COMPARED]]  # By hash, and so at random.
+        shared = len(own) * _count_in(folder, paths, sample) / len(sample)
+        is_rest = is_gone and shared > max(1, len(paths) / 2)
+        if (shared > len(own) / 2 or is_rest) and (is_gone or to_a_copy):
+            return
+    elif is_gone or to_a_copy:
+        return
+    raise BeholderError(f"{old.name} names the collection in {old.folder}. Choose another name.")
+
+
+def _count_in(folder: Path, paths: Sequence[str], files: Sequence[Record]) -> int:
+    """How many of the files' images the folder holds. In a large one, a name or size must fit."""
+    wanted = {key: row.image for row in files for key in (row.image, row.fingerprint) if key}
+    own, sizes = {row.path for row in files}, {row.size for row in files}
+    own_names = {path.rpartition("/")[2] for path in own}
+    found: set[str] = set()
+    for path in sorted(paths, key=lambda path: path not in own):
+        with suppress(BeholderError, OSError):
+            size = folders.stamp(f"{folder}/{path}").size
+            if len(paths) <= COMPARED or size in sizes or path.rpartition("/")[2] in own_names:
+                found |= {wanted[key] for key in identity.keys(folder / path) & wanted.keys()}
+        if len(found) > len(files) / 2:
+            break
+    return len(found)
 
 
 def _require_unfrozen(db: Db, row: collection_models.Collection) -> None:
@@ -237,6 +312,13 @@ def _row(db: Db, name: str) -> collection_models.Collection:
     return row
 
 
+def _own_row(db: Db, collection: Collection) -> collection_models.Collection:
+    row = db.get(collection_models.Collection, collection.id)
+    if row is None or row.key is None:
+        raise BeholderError(f"{collection.name} was removed, or a restored backup lacks it.")
+    return row
+
+
 def _collection(row: collection_models.Collection) -> Collection:
     return Collection(
         row.id,
@@ -249,4 +331,5 @@ def _collection(row: collection_models.Collection) -> Collection:
         row.pending,
         row.revision,
         row.images,
+        row.indexing_run,
     )

@@ -5,8 +5,9 @@ import hashlib
 import itertools
 import threading
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 
@@ -61,6 +62,11 @@ def embed_images(
         return {}
     made = batches.embedded(model, images, load, home().settings.device, report)
     return keep(model, made, len(images), report)
+
+
+def embed_files(model: Model, paths: Mapping[str, Path], report: Report) -> dict[str, str]:
+    """Embeds each image from its file. Gives the reason for each that cannot be read."""
+    return embed_images(model, list(paths), batches.from_files(paths, pictures.holds), report)
 
 
 def keep(model: Model, made: Iterable[Batch], total: int, report: Report) -> dict[str, str]:
@@ -135,8 +141,8 @@ def _read_index(collection: Collection, report: Report) -> Index:
 def _embed_again(
     collection: Collection, model: Model, lost: dict[str, str], report: Report
 ) -> None:
-    load = batches.from_files({image: collection.folder / file for image, file in lost.items()})
-    if problems := embed_images(model, list(lost), load, report):
+    paths = {image: collection.folder / file for image, file in lost.items()}
+    if problems := embed_files(model, paths, report):
         raise BeholderError(
             f"The cache has lost {counted(len(problems), 'image')} of {collection.name} that "
             f"cannot be read from {collection.folder} now. Plug in its drive, or add the "

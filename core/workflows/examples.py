@@ -1,32 +1,37 @@
 """An image, chosen or uploaded, that starts a concept or joins one."""
 
-import hashlib
 import itertools
-from pathlib import PureWindowsPath
+import tempfile
+from pathlib import Path, PureWindowsPath
 
 from core import limits
 from core.errors import BeholderError
 from core.files import written_whole
-from core.images import decoding
+from core.images import decoding, identity
 from core.judgment import Judgment
 from core.workflows import marking, pictures, profiles
-from core.workflows.home import home, writing
+from core.workflows.home import home, reading, writing
+from db import collections as queries
 
 
 def keep_upload(name: str, content: bytes) -> str:
-    """Gives the image's hash."""
+    """Stores an uploaded example. Gives its image, which may be one that is known already."""
     if len(content) > limits.IMAGE_BYTES:
         raise BeholderError(f"{name} is larger than {limits.IMAGE_BYTES // 10**6} MB.")
-    image = hashlib.sha256(content).hexdigest()
-    path = home().example(image)
-    with written_whole(path, precious=True) as file:
+    with tempfile.TemporaryDirectory(dir=home().folder, prefix=".") as scratch:
+        (path := Path(scratch, "example")).write_bytes(content)
+        try:
+            picture = decoding.open_picture(path, decoding.THUMBNAIL_SIDE)
+        except BeholderError as problem:
+            raise BeholderError(f"{name}: {problem}.") from None
+        image, fingerprint = identity.file_hash(path), identity.fingerprint(path) or ""
+    with reading() as db:
+        same = queries.with_fingerprints(db, [fingerprint]).get(fingerprint, [image])
+    image = image if image in same else same[0]
+    with written_whole(home().example(image), precious=True) as file:
         file.write(content)
-    try:
-        picture = decoding.open_picture(path, decoding.THUMBNAIL_SIDE)
-    except BeholderError as problem:
-        path.unlink()
-        raise BeholderError(f"{name}: {problem}.") from None
-    pictures.keep_thumbnail(image, decoding.thumbnail(picture))
+    if pictures.cached_thumbnail(image) is None:
+        pictures.keep_thumbnail(image, decoding.thumbnail(picture))
     return image
 
 

@@ -15,11 +15,12 @@ from core.embedding.models import Model
 from core.embedding.ready import Ready, checked, read_vectors
 from core.errors import BeholderError
 from core.images import folders
+from core.names import counted
 from core.progress import Report, silent
 from core.tables.matching import Files
 from core.workflows import collections, embeddings, inventory, tag_tables
-from core.workflows.collections import Collection, Sample, Skipped
-from core.workflows.home import home, writing
+from core.workflows.collections import Collection, Sample, Skipped, Subset
+from core.workflows.home import home, reading, writing
 from db import collection_models
 from db import collections as queries
 
@@ -32,13 +33,28 @@ class Indexed:
     added: int
     images: int
     skipped: list[Skipped]
+    left: int
+    """How many images the collection had before, and has no more."""
+    left_marked: list[str]
+    """The files that the marked ones among them had."""
+
+    @property
+    def notice(self) -> str | None:
+        """Says what left the collection."""
+        if not self.left:
+            return None
+        said = f"{counted(self.left, 'image')} left the collection or changed."
+        if not self.left_marked:
+            return said
+        files = ", ".join(self.left_marked[:5]) + (", …" if self.left_marked[5:] else "")
+        return f"{said} {len(self.left_marked):,} had marks, which are kept: {files}"
 
 
 def add(
     name: str,
     folder: Path,
     with_models: Sequence[Model] = (),
-    subset: int | None = None,
+    subset: Subset = "as before",
     tags_file: Path | None = None,
     vector_files: Sequence[Path] = (),
     report: Report = silent,
@@ -60,7 +76,7 @@ def add(
                 ready[model] = checked(ready[model], model, folder, home().settings.device)
     if ready and collections.exists(name) and collections.is_frozen(collections.named(name)):
         raise BeholderError(f"{name} is frozen for a study, so takes no other vectors.")
-    collection = collections.define(name, folder, with_models, subset, tags_file)
+    collection = collections.define(name, folder, with_models, subset, tags_file, to_a_copy=True)
     return refresh(collection, report, ready, ray)
 
 
@@ -80,7 +96,8 @@ def refresh(
     lock = FileLock(home().cache / f"indexing-{collection.id}.lock", blocking=False)
     try:
         with lock:
-            return _refresh(collection, report, ready or {}, ray)
+            report("Looking for images", 0, 0)
+            return _refresh(collections.begin_indexing(collection), report, ready or {}, ray)
     except Timeout:
         raise BeholderError(f"Another Beholder is indexing {collection.name} now.") from None
 
@@ -90,14 +107,12 @@ def _refresh(
 ) -> Indexed:
     _fetch_sample(collection, report)
     collections.require_images(collection.folder)
-    before = _searchable(collection, collections.images_by_path(collection))
-    with writing() as db:
-        db.get_one(collection_models.Collection, collection.id).pending = True
+    earlier = collections.images_by_path(collection)
+    before = _searchable(collection, earlier)
     report("Looking for images", 0, 0)
-    everything = list(folders.image_paths(collection.folder, apart_from=home().cache))
-    paths = folders.subset(everything, collection.subset)
-    if not collections.is_frozen(collection):
-        inventory.record_files(collection, paths, report)
+    pictures = list(folders.picture_paths(collection.folder, apart_from=home().cache))
+    inventory.record_files(collection, pictures, report)
+    everything = [path for path in pictures if not folders.is_unread(path)]
     images = collections.images_by_path(collection)
     unread = tag_tables.record_facts(collection, everything, images)
     for model, vectors in ready.items():
@@ -105,7 +120,12 @@ def _refresh(
     for model in collection.models:
         images = _embed(collection, model, images, report, ray)
     after = _publish(collection, images, pending=False)
-    return Indexed(len(after - before), len(after), collections.skipped(collection) + unread)
+    gone = before - after
+    left = {image: path for path, image in earlier.items() if image in gone}
+    with reading() as db:
+        marked = sorted(left[i] for i in queries.marked_images(db) & left.keys()) if left else []
+    skipped = collections.skipped(collection) + unread
+    return Indexed(len(after - before), len(after), skipped, len(left), marked)
 
 
 def _fetch_sample(collection: Collection, report: Report) -> None:
@@ -155,13 +175,16 @@ def _embed(
             # In a large collection, publishing itself takes a while.
             due = time.monotonic() + max(PUBLISH_SECONDS, 200 * (time.monotonic() - started))
 
+    problems = {}
     if ray:
         made = cluster.embedded(model, paths, home().settings.device, ray)
         problems = embeddings.keep(model, made, len(paths), publishing)
-    else:
-        problems = embeddings.embed_images(model, missing, batches.from_files(paths), publishing)
+        # A worker has no fingerprints, so files with new metadata are embedded here.
+        paths = {i: paths[i] for i in paths if problems.get(i) == batches.CHANGED}
+        problems = {image: why for image, why in problems.items() if image not in paths}
+    problems |= embeddings.embed_files(model, paths, publishing)
     collections.require_images(collection.folder)
-    with writing() as db:
+    with collections.changing(collection) as db:
         for path, image in images.items():
             if image in problems:
                 queries.change_files(db, collection.id, [path], problem=problems[image])
@@ -176,7 +199,8 @@ def _searchable(collection: Collection, images: Mapping[str, str]) -> set[str]:
 
 def _publish(collection: Collection, images: Mapping[str, str], pending: bool) -> set[str]:
     searchable = _searchable(collection, images)
-    with writing() as db:
+    with collections.changing(collection) as db:
         row = db.get_one(collection_models.Collection, collection.id)
         row.images, row.pending, row.revision = len(searchable), pending, row.revision + 1
+        row.indexing_run = row.indexing_run if pending else None
     return searchable

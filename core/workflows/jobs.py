@@ -55,19 +55,25 @@ def latest(collection: Collection) -> Job | None:
 
 def start(collection: Collection) -> None:
     """A job that is under way hands over to the new one, which keeps its work."""
-    cancel(collection)
+    _end(collection)
     _jobs[collection.id] = job = Job()
     threading.Thread(target=_run, args=(collection, job), daemon=True).start()
 
 
 def cancel(collection: Collection) -> None:
+    """Stops indexing until the collection is refreshed, also after a restart."""
+    _end(collection)
+    collections.stop_indexing(collection)
+
+
+def _end(collection: Collection) -> None:
     if job := _jobs.pop(collection.id, None):
         job.cancelled = True
 
 
 def resume() -> None:
     for collection in collections.every():
-        if collection.pending:
+        if collection.indexing_run:
             start(collection)
 
 

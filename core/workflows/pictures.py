@@ -10,7 +10,7 @@ from PIL import Image
 from core.datasets.tags import class_tag
 from core.errors import BeholderError
 from core.files import written_whole
-from core.images import decoding, folders
+from core.images import decoding, identity
 from core.workflows.home import home, reading
 from db import collection_models
 from db import collections as queries
@@ -58,14 +58,26 @@ def original(image: str) -> Path | None:
     paths = [home().folder / place.folder / place.path for place in places]
     for path in [*paths, home().example(image)]:
         with suppress(OSError):
-            if folders.image_hash(path) == image:
+            if holds(path, image):
                 return path
     return None
 
 
+def holds(path: Path, image: str) -> bool:
+    """Whether the file has the image's pixels, whatever its metadata is now."""
+    if identity.is_unchanged(path, image):
+        return True
+    with reading() as db:
+        known = queries.fingerprints(db, [image]).get(image)
+    return identity.fingerprint(path) == known if known else image in identity.earlier_hashes(path)
+
+
 def best_copy(image: str, side: int) -> Image.Image:
     """From the original or, when that is out of reach, from its thumbnail."""
-    return decoding.open_picture(original(image) or home().thumbnail(image), side)
+    with suppress(BeholderError):
+        if file := original(image):
+            return decoding.open_picture(file, side)
+    return decoding.open_picture(home().thumbnail(image), side)
 
 
 def keep_thumbnail(image: str, encoded: bytes) -> None:

@@ -57,7 +57,7 @@ def _actions(collection: Collection, is_running: bool) -> None:
         st.write(f"{files} Marks and sessions stay.")
         if st.button("Remove this collection", f"confirm {key}", type="primary"):
             jobs.cancel(collection)
-            collections.remove(collection.name)
+            collections.remove(collection)
             st.rerun()
 
 
