@@ -17,11 +17,13 @@ from core.vectors import Flags, Floats, Rows
 AUDITS = 2
 
 
-def audits(concept: Concept, random: np.random.Generator, more: int) -> Iterator[list[float]]:
-    """Audits that are read after `more` further marks. Beholder itself allows none."""
+def audits(
+    concept: Concept, random: np.random.Generator, after: tuple[int, ...], more: int
+) -> Iterator[list[float]]:
+    """Audits drawn `after` so many marks and read `more` marks later. Beholder allows none more."""
     truth, everything = concept.truth, np.ones_like(concept.truth)
     for mode in Mode:
-        protocol = Protocol(mode, (30, 100))
+        protocol = Protocol(mode, after)
         for ranker, is_marked in taught(concept.ranker(), truth, everything, protocol):
             for _ in range(AUDITS):
                 rows = audit.draw(ranker.model.log_odds, rest := ~is_marked, random)
@@ -62,11 +64,12 @@ def stopping(concept: Concept) -> tuple[int, float]:
 
 if __name__ == "__main__":
     print("| set | covered: precision | recall | count | width: precision | recall |")
-    for more in (0, 30):
+    for when in (((30, 100), 0), ((30, 100), 30), ((10, 30), 0), ((10, 30), 10)):
+        print("Drawn after {} marks, and read {} marks later".format(*when))
         random = np.random.default_rng(1)
-        by_set = {n: [row for c in concepts(n) for row in audits(c, random, more)] for n in SETS}
+        by_set = {n: [row for c in concepts(n) for row in audits(c, random, *when)] for n in SETS}
         by_set["all"] = [row for rows in by_set.values() for row in rows]
         for name, rows in by_set.items():
-            show(f"{name}, {len(rows)} audits, {more} marks later", np.nanmean(rows, axis=0), ".2f")
+            show(f"{name}, {len(rows)} audits", np.nanmean(rows, axis=0), ".2f")
     stops = [np.mean([stopping(concept) for concept in concepts(name)], axis=0) for name in SETS]
     show("marks at the notice, AP left", np.mean(stops, axis=0))

@@ -7,6 +7,7 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
+from core.names import counted
 from core.studies.design import Design
 
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -70,7 +71,9 @@ def html(findings: Findings) -> str:
     pages.filters["table"] = lambda table: table.fillna(float("nan")).to_html(
         index=False, na_rep="–", float_format="{:.3f}".format, border=0
     )
-    return pages.get_template("report.html").render(vars(findings), latex=latex(findings))
+    return pages.get_template("report.html").render(
+        vars(findings), latex=latex(findings), counted=counted
+    )
 
 
 def _p(p: float) -> str:
