@@ -78,6 +78,7 @@ def analyze(
             answers["predicted"] = questions.associations(analysis, predicted)
         if against:
             other = _run(collection, against, columns, truth)
+            _say_unmatched(other, LISTED)
             answers["against"] = analyzer.against(other, selection)
         if discover:
             answers["discovered"] = analyzer.discovery.answer
@@ -88,10 +89,7 @@ def analyze(
             file.write(analyzer.turtle(limits))
 
     tree = _tree(analysis.tree, groups, limits)
-    if run.unmatched:
-        say(f"Left out {counted(len(run.unmatched), 'row')}:", err=True)
-    for each in run.unmatched[: LISTED if as_json else None]:
-        say(f"  line {each.line}: {each.reason}", err=True)
+    _say_unmatched(run, LISTED if as_json else None)
     if as_json:
         said = {name: asdict(answer) for name, answer in answers.items()}
         rest = {"run": run.name, "unmatched": list(map(asdict, run.unmatched)), "answers": said}
@@ -122,6 +120,13 @@ def _run(name: str, results: str, columns: str | None, truth: str | None) -> "Ru
             f"--columns {','.join(guess(table))}"
         )
     return runs.from_table(collection, path.stem[:90], table, roles, truth)
+
+
+def _say_unmatched(run: "Run", most: int | None) -> None:
+    if run.unmatched:
+        say(f"Left out {counted(len(run.unmatched), 'row')} of {run.name}:", err=True)
+    for each in run.unmatched[:most]:
+        say(f"  line {each.line}: {each.reason}", err=True)
 
 
 def _figures(tally: "Tally", limits: "Thresholds") -> dict[str, Any]:

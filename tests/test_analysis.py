@@ -49,7 +49,7 @@ def test_a_pair_has_a_tag_if_either_image_has_it_and_lacks_it_if_both_do():
     found = analysis(["10", "01", "00", "??"], [("0", "1"), ("1", "2"), ("2", "3"), ("0", "gone")])
     assert found.selected(Selection(any=["Harsh Lighting"])).tolist() == [1, -1, 0, 1]
     assert found.selected(Selection(none=["Harsh Lighting"])).tolist() == [-1, 1, 0, -1]
-    assert found.selected(Selection(all=LIGHT[:2]))[0] == -1
+    assert found.selected(Selection(all=LIGHT[:2])).tolist() == [1, -1, 0, 0]
 
 
 def test_in_a_users_ontology_too_a_tag_stays_a_leaf():
@@ -149,3 +149,40 @@ def test_a_profiles_lean_is_named_with_its_direction():
     found = analysis([f"{a:d}{b:d}" for a, b in has.tolist()], columns=["Male", "Young"])
     sentence = questions.leaning(found, random.normal(size=400) - has[:, 1]).sentence
     assert "away from Young" in sentence and "Male" not in sentence and "ethnicity" in sentence
+
+
+def with_classes(classes, ontology=FACES, columns=(), flags=None):
+    facts = {str(n): (flags[n] if flags else "", own) for n, own in enumerate(classes)}
+    results = [Result((file,), None, None, True) for file in facts]
+    return Analysis(results, Tags.unpacked(columns, facts), Ontology(ontology))
+
+
+def test_a_lean_is_found_under_any_ontology_and_in_a_column():
+    classes = [{"Race": ["ab"[n % 2]]} for n in range(200)]
+    flags = [str(n // 100) for n in range(200)]
+    found = with_classes(classes, PREFIX + ":a rdfs:subClassOf :b .", ["Male"], flags)
+    sentence = questions.leaning(found, np.array([n // 100 + n % 2 for n in range(200)])).sentence
+    assert "towards Male" in sentence and "towards Race: b" in sentence
+    assert "tags for age to tell" in sentence
+
+
+def test_a_columns_group_covers_all_of_its_results():
+    classes = [{"folder": [f"f{n}"], "a": ["xy"[n % 2]], "b": ["xy"[n // 60]]} for n in range(120)]
+    found = with_classes(
+        classes, PREFIX + ":f0 rdfs:subClassOf :Mine . :f99 rdfs:subClassOf :Mine ."
+    )
+    sizes = {name: each.tally.total for name, each in found.groups(found.everything).items()}
+    assert sizes["By folder"] == sizes["By a"] == sizes["By b"] == 120
+    assert (sizes["Smaller groups by folder"], sizes["Mine"]) == (70, 2)
+
+
+def test_runs_with_different_true_labels_are_not_compared():
+    first = analysis(["1"] * 40)
+    first.results = [Result((str(n),), "Ann_Lee", "Ann_Lee", True) for n in range(40)]
+
+    def sentence(label):
+        other = [Result((str(n),), label, "Cy", False) for n in range(40)]
+        return questions.better(first, other, "AB", Selection()).sentence
+
+    assert "A is better" in sentence("ann lee")
+    assert "different true labels for 40 results" in sentence("Bo")

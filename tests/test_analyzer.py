@@ -98,6 +98,7 @@ def test_pairs_without_a_header_need_their_columns_named(lfw, analyze, beholder)
     ("text", "says"),
     [
         ("image,label,prediction\nAnn_Lee_0001.jpg,Ann,0\nBo_Ek_0001.jpg,Bo,1", "same words"),
+        ("image,label,prediction\nAnn_Lee_0001.jpg,1,1.0\nBo_Ek_0001.jpg,0,0.02", "are scores"),
         ("image,prediction\nAnn_Lee_0001.jpg,7", "no true labels"),
         ("image,correct\nAnn_Lee_0001.jpg,perhaps", "line 2"),
         ("image,correct\nx.jpg,1", "no image x.jpg"),
@@ -146,24 +147,38 @@ def test_a_profile_is_scored_on_marks_that_it_has_not_seen(faces, mark, beholder
     )
     assert learned["total"] == 80 and learned["accuracy"] > 0.9 and noise["accuracy"] < 0.7
     assert "Too few images have tags for sex" in noise["answers"]["leaning"]["sentence"]
+    run = runs.every()[0]
+    mark({face(90): "yes"})
+    assert "Analyse the profile again" in analyzer.opened(run).leaning().sentence
+
+
+def test_a_kept_selection_is_replaced_only_on_request(lfw):
+    collection, bald = collections.named("lfw"), Selection(any=("Bald",))
+    tagging.keep_selection(collection, "Mine", bald)
+    with pytest.raises(BeholderError, match="Mine is kept already"):
+        tagging.keep_selection(collection, "mine", Selection())
+    assert tagging.selections(collection) == {"Mine": bald}
+    tagging.keep_selection(collection, "mine", Selection(), replace=True)
+    assert tagging.selections(collection) == {"mine": Selection()}
+    tagging.forget_selection(collection, "mine")
+    assert not tagging.selections(collection)
 
 
 def test_the_graph_holds_what_the_rules_derive(fails_on_hats, tagged):
     def rows(query):
         return fails_on_hats.sparql(query, Thresholds()).rows
 
-    assert rows(sparql.EXAMPLES["The commonest confusions"]) == [
-        ["a", "b", str(len(tagged["hat"]))]
-    ]
+    assert rows(sparql.EXAMPLES["The commonest confusions"]) == [["a", "b", len(tagged["hat"])]]
     assert rows(sparql.EXAMPLES["Errors with eyewear and no hat"]) == []
     assert rows(sparql.EXAMPLES["Errors by occluded region"])[0] == [
         "Crown covered",
-        str(len(tagged["hat"])),
+        len(tagged["hat"]),
     ]
-    assert rows('ASK { ?g rdfs:label "Wearables" ; bh:rating "bad" }') == [["true"]]
+    assert rows('ASK { ?g rdfs:label "Wearables" ; bh:rating "bad" }') == [[True]]
     exported = Store()
     exported.load(fails_on_hats.turtle(Thresholds()), RdfFormat.TURTLE)
-    assert rows("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }") == [[str(len(exported))]]
+    assert rows("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }") == [[len(exported)]]
+    assert rows('SELECT * { VALUES (?a ?b) { (1 1) (0.5 "x") } }') == [[1, "1"], [0.5, "x"]]
 
 
 def test_sparql_reads_only_stays_here_and_is_stopped(fails_on_hats, monkeypatch):
@@ -178,12 +193,17 @@ def test_sparql_reads_only_stays_here_and_is_stopped(fails_on_hats, monkeypatch)
         for query in (
             f"SELECT * {{ SERVICE <{server.url}> {{ ?s ?p ?o }} }}",
             f"ASK {{ ?s ?p 1.sErViCe SILENT<{server.url}>{{ ?s ?p ?o }} }}",
+        ):
+            with pytest.raises(BeholderError, match="without SERVICE"):
+                fails_on_hats.sparql(query, Thresholds())
+        for query in (
             f"ASK {{ \\u0053ERVICE <{server.url}> {{ ?s ?p ?o }} }}",
             f"PREFIX : <{server.url}> PREFIX service: <urn:x> ASK {{ service:a {{ ?s ?p ?o }} }}",
             f"LOAD <{server.url}>",
             "DELETE WHERE { ?s ?p ?o }",
+            'ASK { "a service" ',
         ):
-            with pytest.raises(BeholderError, match="without SERVICE"):
+            with pytest.raises(BeholderError, match="not a valid SELECT"):
                 fails_on_hats.sparql(query, Thresholds())
     assert not asked
     dog = fails_on_hats.sparql('SELECT ("a service dog" AS ?service) {}', Thresholds())

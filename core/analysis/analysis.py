@@ -9,15 +9,15 @@ import numpy as np
 
 from core.analysis import rules
 from core.analysis.accuracy import LEVEL, Split, Tally, worse
-from core.analysis.ontology import Node, Ontology, spelling, walk
-from core.datasets.tags import UNKNOWN, YES, Tags, Verdicts, class_tag
+from core.analysis.ontology import Node, Ontology, spelling, unused_name, walk
+from core.datasets.tags import NO, UNKNOWN, YES, Tags, Verdicts, class_tag
 from core.errors import BeholderError
 from core.tables.results import Result
 from core.vectors import Flags
 
 ESTIMATE = " (estimate)"
 LISTED = 50
-"""Of a column's values that are too small to judge, as many as fill it up to this are nodes."""
+"""Of a column's values that are too small to judge, as many as fill it up to this are listed."""
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ class Analysis:
         rows = {file: row for row, file in enumerate(tags.files)}
         self.rows = np.array([[rows.get(file, -1) for file in each.files] for each in results])
         """A result's one or two files' rows in `tags`, or -1 for a file that has gone."""
-        self.tree = ontology.over(self._families())
-        self.nodes = {node.name: node for _, node in walk(self.tree)}
         self._verdicts: dict[str, Verdicts] = {}
+        self.tree = self._tree(ontology)
+        self.nodes = {node.name: node for _, node in walk(self.tree)}
 
     def node(self, name: str) -> Node:
         """By any spelling that leaves no doubt."""
@@ -86,18 +86,18 @@ class Analysis:
         return self._verdicts[node.name]
 
     def members(self, node: Node) -> Verdicts:
-        return self._either(self.of_files(node))
+        return rules.any_of(self.of_files(node)[self.rows.T])
 
     def selected(self, selection: Selection) -> Verdicts:
-        """A pair is chosen if one of its images meets `any` and `all`, and neither meets `none`."""
+        """Which results the selection holds. A pair has a tag if either of its images has it."""
 
         def each(names: Iterable[str]) -> list[Verdicts]:
-            return [self.of_files(self.node(name)) for name in names]
+            return [self.members(self.node(name)) for name in names]
 
-        wanted = [np.full(len(self.tags.files) + 1, YES, np.int8), *each(selection.all)]
+        wanted = [np.full(len(self.results), YES, np.int8), *each(selection.all)]
         wanted += [rules.any_of(each(selection.any))] if selection.any else []
-        unwanted = [-self._either(verdicts) for verdicts in each(selection.none)]
-        return np.asarray(np.min([self._either(np.min(wanted, axis=0)), *unwanted], axis=0))
+        wanted += [-verdicts for verdicts in each(selection.none)]
+        return np.asarray(np.min(wanted, axis=0))
 
     def groups(self, among: Flags) -> Mapping[str, Group]:
         splits = {
@@ -112,24 +112,49 @@ class Analysis:
     def overall(self) -> Tally:
         return Tally.of(self.correct, self.everything)
 
-    def _either(self, of_files: Verdicts) -> Verdicts:
-        return rules.any_of(of_files[self.rows.T])
-
-    def _families(self) -> dict[str, list[str]]:
+    def _tree(self, ontology: Ontology) -> list[Node]:
+        """The ontology's classes, then the tags that it lacks, then each column of names."""
+        columns = self._distinct_columns()
+        values = {c: [class_tag(c, value) for value in self.tags.classes[c]] for c in columns}
+        every = [*self.tags.flags, *(tag for own in values.values() for tag in own)]
+        roots = ontology.over(every)
+        placed = {tag for root in roots for tag in root.tags}
+        taken = {*map(spelling, every), *(spelling(node.name) for _, node in walk(roots))}
+        flags = [tag for tag in self.tags.flags if tag not in placed]
         families = {
-            "Other tags": [tag for tag in self.tags.flags if not tag.endswith(ESTIMATE)],
-            "Estimates": [tag for tag in self.tags.flags if tag.endswith(ESTIMATE)],
-        }
-        uses = np.bincount(self.rows[self.rows >= 0], minlength=len(self.tags.files))
-        seen: set[str] = set()
+            "Other tags": [tag for tag in flags if not tag.endswith(ESTIMATE)],
+            "Estimates": [tag for tag in flags if tag.endswith(ESTIMATE)],
+        } | {f"By {c}": self._listed(c, taken) for c in columns if not placed.issuperset(values[c])}
+        return roots + [
+            Node(unused_name(name, taken), tuple(map(Node, own)))
+            for name, own in families.items()
+            if own
+        ]
+
+    def _distinct_columns(self) -> list[str]:
+        """The columns of names, but for any that repeats another, as LFW's persons its folders."""
+        kept: dict[str, dict[str, list[int]]] = {}
         for column, values in self.tags.classes.items():
-            if (own := set(map(spelling, values))) <= seen:  # As LFW's persons and its folders.
-                continue
-            seen |= own
-            sizes = sorted((-int(uses[rows].sum()), value) for value, rows in values.items())
-            families[f"By {column}"] = [
-                class_tag(column, value)
-                for place, (size, value) in enumerate(sizes)
-                if place < LISTED or -size >= rules.SMALL
-            ]
-        return families
+            own = {spelling(value): rows for value, rows in values.items()}
+            if not any(
+                all(set(rows) <= set(other.get(value, ())) for value, rows in own.items())
+                for other in kept.values()
+            ):
+                kept[column] = own
+        return list(kept)
+
+    def _listed(self, column: str, taken: set[str]) -> list[str]:
+        """A column's largest groups, and one group for all the others."""
+        values = self.tags.classes[column]
+        uses = np.bincount(self.rows[self.rows >= 0], minlength=len(self.tags.files))
+        sizes = {value: int(uses[rows].sum()) for value, rows in values.items()}
+        by_size = sorted(values, key=lambda value: (-sizes[value], value))
+        count = max(LISTED, sum(size >= rules.SMALL for size in sizes.values()))
+        listed = [class_tag(column, value) for value in by_size[:count]]
+        if smaller := by_size[count:]:
+            verdicts = np.zeros(len(self.tags.files) + 1, np.int8)
+            verdicts[[row for rows in values.values() for row in rows]] = NO
+            verdicts[[row for value in smaller for row in values[value]]] = YES
+            listed.append(unused_name(f"Smaller groups by {column}", taken))
+            self._verdicts[listed[-1]] = verdicts
+        return listed

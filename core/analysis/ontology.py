@@ -3,7 +3,7 @@
 import graphlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -50,6 +50,14 @@ def spelling(name: str) -> str:
     return re.sub(r"[\s_'’-]", "", names.key(name))
 
 
+def unused_name(name: str, taken: set[str]) -> str:
+    """A name for a class that no tag or other class has. Its spelling joins the `taken` ones."""
+    while spelling(name) in taken:
+        name += " (class)"
+    taken.add(spelling(name))
+    return name
+
+
 class Ontology:
     def __init__(self, turtle: str) -> None:
         self._children: dict[str, list[str]] = defaultdict(list)
@@ -68,31 +76,22 @@ class Ontology:
         self._roots = [iri for iri in self._children if iri not in below]
         self._check()
 
-    def over(self, families: Mapping[str, Sequence[str]]) -> list[Node]:
-        """The classes that have tags under them, then each family's tags that no class names."""
+    def over(self, every: Iterable[str]) -> list[Node]:
+        """The topmost classes that have some of the tags under them."""
         tags = defaultdict(list)
-        for tag in dict.fromkeys(tag for family in families.values() for tag in family):
+        for tag in dict.fromkeys(every):
             tags[spelling(tag)].append(tag)
         taken, made = set(tags), dict[str, list[Node]]()
 
-        def upper(name: str, children: Iterable[Node], iri: str | None = None) -> list[Node]:
-            if not (kept := tuple({child.name: child for child in children}.values())):
-                return []
-            while spelling(name) in taken:
-                name += " (class)"
-            taken.add(spelling(name))
-            return [Node(name, kept, iri, iri in self._regions)]
-
         for iri in self._upwards:
             called = self._labels.get(iri) or [re.split(r"[#/:]", iri)[-1].replace("_", " ")]
-            leaves = [Node(tag, (), iri) for name in called for tag in tags.get(spelling(name), ())]
-            under = [node for child in self._children.get(iri, ()) for node in made[child]]
-            made[iri] = upper(called[0], leaves + under, iri) if under else leaves
-        roots = [node for iri in self._roots for node in made[iri]]
-        placed = {tag for root in roots for tag in root.tags}
-        for family, own in families.items():
-            roots += upper(family, (Node(tag) for tag in own if tag not in placed))
-        return roots
+            made[iri] = [Node(t, (), iri) for name in called for t in tags.get(spelling(name), ())]
+            if under := [node for child in self._children.get(iri, ()) for node in made[child]]:
+                children = tuple({child.name: child for child in made[iri] + under}.values())
+                made[iri] = [
+                    Node(unused_name(called[0], taken), children, iri, iri in self._regions)
+                ]
+        return [node for iri in self._roots for node in made[iri]]
 
     @cached_property
     def _upwards(self) -> list[str]:

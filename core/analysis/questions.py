@@ -10,7 +10,7 @@ from scipy import stats
 from core.analysis import rules
 from core.analysis.accuracy import LEVEL, Split, Tally, difference_interval, mcnemar, worse
 from core.analysis.analysis import ESTIMATE, Analysis, Group, Selection
-from core.analysis.ontology import spelling
+from core.analysis.ontology import FACES, Node, Ontology, spelling, walk
 from core.datasets.facts import class_name
 from core.datasets.tags import NO, UNKNOWN, YES, class_tag
 from core.errors import BeholderError
@@ -20,6 +20,7 @@ from core.tables.results import Result
 from core.vectors import Floats
 
 LISTED = 10
+DEMOGRAPHICS = (("sex", "gender"), ("age", "agegroup"), ("ethnicity", "race"))
 LEANS = 0.1
 """How far from a half a tag's AUC must be. Over many images, any smaller tilt is significant."""
 
@@ -126,10 +127,19 @@ def better(
     analysis: Analysis, other: Sequence[Result], titles: tuple[str, str], selection: Selection
 ) -> Answer:
     """Which of two models is better on a group? Only results that both have are compared."""
-    theirs = {frozenset(each.files): each.correct for each in other}
+    theirs = {frozenset(each.files): each for each in other}
+    if disputed := _disputed(analysis.results, theirs):
+        return Answer(
+            f"The runs cannot be compared: they have different true labels for "
+            f"{counted(len(disputed), 'result')}.",
+            [
+                {"image": " and ".join(a.files), "this run": a.label, "the other run": b.label}
+                for a, b in disputed[:LISTED]
+            ],
+        )
     chosen = zip(analysis.results, analysis.selected(selection) == YES, strict=True)
     own = [each for each, is_chosen in chosen if is_chosen]
-    pairs = Counter((r.correct, theirs[k]) for r in own if (k := frozenset(r.files)) in theirs)
+    pairs = Counter((r.correct, t.correct) for r in own if (t := theirs.get(frozenset(r.files))))
     if not (total := pairs.total()):
         return Answer(f"The two runs share no result on {selection}.")
     only = (pairs[True, False], pairs[False, True])
@@ -141,7 +151,9 @@ def better(
     )
     span = "{:+.1%} to {:+.1%}".format(*difference_interval(*only, total))
     apart = (
-        f" Left out, as only one run has them: {len(own) - total:,}." if len(own) > total else ""
+        f" Left out, as only {titles[0]} has them: {len(own) - total:,}."
+        if len(own) > total
+        else ""
     )
     return Answer(
         f"On {selection}, {titles[0]} has {right[0]:,} of {total:,} right and {titles[1]} has "
@@ -151,6 +163,18 @@ def better(
             for title, count, alone in zip(titles, right, only, strict=True)
         ],
     )
+
+
+def _disputed(
+    results: Sequence[Result], others: Mapping[frozenset[str], Result]
+) -> list[tuple[Result, Result]]:
+    """The results to which two runs give different true labels."""
+    shared = ((own, others.get(frozenset(own.files))) for own in results)
+    return [
+        (own, other)
+        for own, other in shared
+        if other and own.label and other.label and not rules.is_correct(own.label, other.label)
+    ]
 
 
 def occlusion(groups: Mapping[str, Group], overall: Tally) -> Answer:
@@ -171,11 +195,11 @@ def occlusion(groups: Mapping[str, Group], overall: Tally) -> Answer:
 
 def leaning(analysis: Analysis, scores: Floats) -> Answer:
     """Does a profile lean on sex, age or ethnicity? `scores` are those of the tags' files."""
-    kinds = {kind: analysis.nodes.get(kind) for kind in ("Sex", "Age", "Ethnicity")}
-    tags = [tag for node in kinds.values() if node for tag in sorted(node.tags)]
-    tests = {}
-    for tag in tags + [name for name in analysis.nodes if name.endswith(ESTIMATE)]:
-        has, lacks = (scores[(analysis.tags.of(tag) == v) & np.isfinite(scores)] for v in (YES, NO))
+    kinds, tests = _demographic_tags(analysis), {}
+    estimates = [tag for tag in analysis.tags.flags if tag.endswith(ESTIMATE)]
+    for tag in sorted(set(estimates).union(*kinds.values())):
+        verdicts = analysis.of_files(Node(tag))[:-1]
+        has, lacks = (scores[(verdicts == side) & np.isfinite(scores)] for side in (YES, NO))
         if min(len(has), len(lacks)) >= rules.SMALL:
             test = stats.mannwhitneyu(has, lacks)
             tests[tag] = (len(has), float(test.statistic / len(has) / len(lacks)), test.pvalue)
@@ -186,7 +210,7 @@ def leaning(analysis: Analysis, scores: Floats) -> Answer:
         for tag in ranked
         if abs((auc := tests[tag][1]) - 0.5) >= LEANS and p[tag] < LEVEL
     ]
-    untested = [kind.lower() for kind, n in kinds.items() if not (n and n.tags & tests.keys())]
+    untested = [kind for kind, tags in kinds.items() if tags.isdisjoint(tests)]
     parts = [
         leans and f"Over the whole collection, it leans {', '.join(leans[:4])}.",
         tests and not leans and f"It leans on none of {counted(len(tests), 'tag')} tested.",
@@ -199,6 +223,18 @@ def leaning(analysis: Analysis, scores: Floats) -> Answer:
             for t in ranked
         ],
     )
+
+
+def _demographic_tags(analysis: Analysis) -> dict[str, set[str]]:
+    """The tags of each kind: by the built-in ontology, by the user's, and by a column's heading."""
+    tags = analysis.tags
+    built_in = (node for _, node in walk(Ontology(FACES).over(tags.counts)))
+    groups = [(node.name, node.tags) for node in (*built_in, *analysis.nodes.values())]
+    groups += [(c, frozenset(class_tag(c, v) for v in own)) for c, own in tags.classes.items()]
+    return {
+        words[0]: {tag for name, own in groups if spelling(name) in words for tag in own}
+        for words in DEMOGRAPHICS
+    }
 
 
 def _rows(groups: Iterable[Group], overall: Tally) -> list[dict[str, object]]:

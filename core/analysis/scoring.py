@@ -6,6 +6,7 @@ from core.analysis import rules
 from core.analysis.ontology import spelling
 from core.datasets.tags import Tags
 from core.errors import BeholderError
+from core.tables.reading import number
 from core.tables.results import Result, Row, Unmatched
 
 
@@ -15,16 +16,17 @@ def scored(
     """`truth` names a tag or a column of the collection's. A blank prediction is an error."""
     has_labels = any(row.label or row.correct is not None for row in rows)
     known = tags.values(_source(rows, tags, truth)) if truth or not has_labels else None
-    results, unmatched = [], []
+    results, unmatched, compared = [], [], []
     for row in rows:
         label, correct = (row.label, row.correct) if known is None else (_label(row, known), None)
         if correct is None and label and row.prediction is not None:
             correct = rules.is_correct(label, row.prediction)
+            compared.append((label, row.prediction))
         if correct is None:
             unmatched.append(Unmatched(row.line, f"{row.files[0]} has no true label."))
         else:
             results.append(Result(row.files, label, row.prediction, correct))
-    _require_one_vocabulary(results)
+    _require_one_vocabulary(compared)
     return results, unmatched
 
 
@@ -56,13 +58,19 @@ def _source(rows: Sequence[Row], tags: Tags, truth: str | None) -> str:
     )
 
 
-def _require_one_vocabulary(results: Sequence[Result]) -> None:
-    """Scores or class numbers set against names would all count as errors."""
-    labels = {rules.label_key(each.label) for each in results if each.label}
-    predictions = {each.prediction for each in results if each.prediction}
-    is_apart = labels.isdisjoint(map(rules.label_key, predictions))
-    if len(labels) > 1 and predictions and is_apart and not any(each.correct for each in results):
+def _require_one_vocabulary(compared: Sequence[tuple[str, str]]) -> None:
+    """Refuses scores, or class numbers set against names: they would count as errors."""
+    labels = {rules.label_key(label) for label in {label for label, _ in compared}}
+    predictions = {p: rules.label_key(p) for p in {prediction for _, prediction in compared} if p}
+    strangers = sorted(p for p, key in predictions.items() if key not in labels)
+    numbers = {p: value for p in strangers if (value := number(p.removesuffix("%"))) is not None}
+    if any(value % 1 for value in numbers.values()) or (len(labels) <= 2 < len(numbers)):
         raise BeholderError(
-            f'No prediction, such as "{min(predictions)}", is one of the true labels. '
+            f'Predictions such as "{max(numbers)}" are scores, not labels. Choose a threshold, and '
+            "give each prediction in the same words as the true labels."
+        )
+    if len(labels) > 1 and 0 < len(strangers) == len(predictions):
+        raise BeholderError(
+            f'No prediction, such as "{strangers[0]}", is one of the true labels. '
             "Give both in the same words."
         )

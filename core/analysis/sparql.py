@@ -47,7 +47,7 @@ SELECT ?file ?prediction WHERE {
 @dataclass(frozen=True)
 class Solutions:
     columns: list[str]
-    rows: list[list[str | None]]
+    rows: list[list[str | float | bool | None]]
     is_cut: bool
 
 

@@ -80,8 +80,8 @@ def _kept(analyzer: Analyzer, kept: dict[str, Selection], chosen: Selection) -> 
             st.button(
                 "Forget it",
                 disabled=kept[name] is tagging.USUAL_SELECTIONS.get(name),
-                on_click=tagging.keep_selection,
-                args=(analyzer.collection, name, None),
+                on_click=tagging.forget_selection,
+                args=(analyzer.collection, name),
             )
     with st.form("keep", border=False, clear_on_submit=True), errors_here():
         name = st.text_input("Keep the present selection as")

@@ -58,9 +58,15 @@ class Analyzer:
         return questions.better(self.analysis, runs.results(other)[0], titles, selection)
 
     def leaning(self, report: Report = silent) -> Answer:
+        """Does the run's profile lean on sex, age or ethnicity? Known while it is unchanged."""
         if self.run.profile is None:
             raise BeholderError("This run is not a profile's.")
         context = Context.of_profile(self.collection.name, *self.run.profile, report)
+        if runs.profile_digest(context) != self.run.digest:
+            return Answer(
+                "This run is not of the profile and collection as they are now. "
+                "Analyse the profile again to see how it leans."
+            )
         scores = np.append(personal.fitted(context).model.log_odds, np.nan)
         rows = tagging.index_rows(self.collection, self.analysis.tags.files)
         return questions.leaning(self.analysis, scores[rows])

@@ -35,6 +35,8 @@ class Run:
     profile: tuple[str, str] | None
     """The concept and its user."""
     unmatched: tuple[Unmatched, ...]
+    digest: str
+    """Of the table's results, or of all that the profile's model was made from."""
 
 
 def every() -> list[Run]:
@@ -79,7 +81,16 @@ def from_profile(context: Context) -> Run:
     if not results:
         raise BeholderError(f"{profile.name} has no marks in {context.collection.name}.")
     name = f"{profile.name} ({profile.user})"[: limits.NAME_CHARACTERS]
-    return _store(context.collection, name, results, [], profile.id)
+    return _store(context.collection, name, results, [], context)
+
+
+def profile_digest(context: Context) -> str:
+    """Stays the same for as long as the profile's model on this collection does."""
+    taught = [sorted(each.fitted.items()) for each in (context.own_profile, *context.group)]
+    attributes = [(a.text, a.positive, a.weight) for a in personal.fitted(context).attributes]
+    about = (context.own_profile.uid, context.search.query, [str(m) for m in context.models])
+    marks = sorted(decided(context.own_profile.marks).items())
+    return _digest(about, marks, taught, attributes, list(context.index.images))
 
 
 def results(run: Run) -> tuple[list[Result], dict[str, str]]:
@@ -111,12 +122,13 @@ def _store(
     name: str,
     found: Sequence[Result],
     unmatched: Sequence[Unmatched],
-    profile_id: int | None = None,
+    of_profile: Context | None = None,
 ) -> Run:
+    """Stores a run, unless the collection has the same one already."""
     name = names.tidy(name, "run's name", limits.NAME_CHARACTERS)
     images = collections.images_by_path(collection)
     rows = [_row(each, images) for each in found]
-    digest = hashlib.sha256(repr((name, rows, unmatched)).encode()).hexdigest()
+    digest = profile_digest(of_profile) if of_profile else _digest(name, rows, unmatched)
     with writing() as db:
         earlier = lookup.every(db, tables.Run, collection_id=collection.id)
         if same := next((row for row in earlier if row.digest == digest), None):
@@ -127,13 +139,17 @@ def _store(
             collection_id=collection.id,
             name=next(title for title in titles if names.key(title) not in taken),
             digest=digest,
-            profile_id=profile_id,
+            profile_id=of_profile.own_profile.id if of_profile else None,
             unmatched=list(map(asdict, unmatched)),
         )
         db.add(row)
         db.flush()
         queries.add_results(db, row.id, rows)
         return _run(row)
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
 def _row(result: Result, images: dict[str, str]) -> dict[str, object]:
@@ -153,4 +169,5 @@ def _run(row: tables.Run) -> Run:
         row.created_at.astimezone(),
         (row.profile.name, row.profile.user.name) if row.profile else None,
         tuple(Unmatched(**each) for each in row.unmatched),
+        row.digest,
     )

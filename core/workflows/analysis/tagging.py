@@ -8,6 +8,7 @@ from core import limits, names
 from core.analysis.analysis import ESTIMATE, Selection
 from core.analysis.ontology import FACES, Ontology
 from core.datasets.tags import NO, UNKNOWN, YES, Tags
+from core.errors import BeholderError
 from core.judgment import decided
 from core.progress import Report, silent
 from core.vectors import Flags, Rows, top
@@ -78,14 +79,23 @@ def selections(collection: Collection) -> dict[str, Selection]:
     return {row.name: Selection(**{k: tuple(v) for k, v in row.groups.items()}) for row in rows}
 
 
-def keep_selection(collection: Collection, name: str, selection: Selection | None) -> None:
-    """None forgets it."""
+def keep_selection(
+    collection: Collection, name: str, selection: Selection, replace: bool = False
+) -> None:
+    """Keeps a selection under a name. A name in use is refused, unless `replace` is set."""
     name = names.tidy(name, "selection's name", limits.NAME_CHARACTERS)
     with writing() as db:
+        kept = lookup.every(db, tables.Selection, collection_id=collection.id)
+        for taken in [row.name for row in kept if names.key(row.name) == names.key(name)]:
+            if not replace:
+                raise BeholderError(f"A selection named {taken} is kept already. Use another name.")
+            lookup.erase(db, tables.Selection, collection_id=collection.id, name=taken)
+        db.add(tables.Selection(collection_id=collection.id, name=name, groups=asdict(selection)))
+
+
+def forget_selection(collection: Collection, name: str) -> None:
+    with writing() as db:
         lookup.erase(db, tables.Selection, collection_id=collection.id, name=name)
-        if selection:
-            row = tables.Selection(collection_id=collection.id, name=name, groups=asdict(selection))
-            db.add(row)
 
 
 def ontology(collection: Collection) -> str:
