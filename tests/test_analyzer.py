@@ -101,6 +101,7 @@ def test_pairs_without_a_header_need_their_columns_named(lfw, analyze, beholder)
         ("image,label,prediction\nAnn_Lee_0001.jpg,1,1.0\nBo_Ek_0001.jpg,0,0.02", "are scores"),
         ("image,prediction\nAnn_Lee_0001.jpg,7", "no true labels"),
         ("image,correct\nAnn_Lee_0001.jpg,perhaps", "line 2"),
+        ("image,label,prediction\nAnn_Lee_0001.jpg,#N/A,a", "no true labels"),
         ("image,correct\nx.jpg,1", "no image x.jpg"),
     ],
 )

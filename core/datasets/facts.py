@@ -14,6 +14,7 @@ from core.errors import BeholderError
 from core.tables.matching import Files, hash_column, numbered_file
 from core.tables.reading import (
     FILE,
+    MISSING,
     NoHeaderError,
     Table,
     counted_rows,
@@ -34,8 +35,7 @@ PUBLISHED = (
 CAPTION = ("caption", "captions", "comment", "description", "text")
 LISTS = ("tags", "labels", "keywords")
 """Columns with several values in a cell."""
-UNKNOWN = ("", "?", "-", "na", "n/a", "nan", "null", "unknown")
-SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!")
+UNKNOWN = {*MISSING, "?", "-", "na", "unknown"}
 _NUMBER = re.compile(r"[-+−]?[\d.,．]+([eE][-+]?\d+)?")
 _WHOLE_NUMBER = re.compile(r"-?\d+([.,]0+)?")
 _TOKEN = re.compile(r"([^#]+)#\d+(?:\s+(.*))?")
@@ -119,7 +119,7 @@ def read_facts(path: Path, files: Files) -> tuple[FactsByFile, list[str]]:
             filled = [
                 (line, found, cells[column])
                 for line, found, cells in rows
-                if cells[column].lower() not in UNKNOWN + SPREADSHEET_ERRORS
+                if cells[column].lower() not in UNKNOWN
             ]
             if heading:
                 notices += _add_column(table, heading, filled, facts)

@@ -40,4 +40,4 @@ def read_concepts(path: Path, files: Files) -> tuple[dict[str, set[str]], list[s
         why = matches.why_not(written[0]) if written and not relevant else ""
         message = f"{path.name} names none of the collection's images as relevant. {why}"
         raise BeholderError(message.strip())
-    return {concept: relevant[concept] for concept in spelling.values()}, left_out(unused)
+    return dict(relevant), left_out(unused)

@@ -1,5 +1,6 @@
 """A table of marks: columns `file` and `mark`."""
 
+import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
@@ -85,7 +86,7 @@ def judgment(cell: str) -> Judgment:
     """The mark that a cell spells."""
     if (relevant := truth(cell)) is not None:
         return Judgment.RELEVANT if relevant else Judgment.IRRELEVANT
-    if (key := names.key(cell)) not in SPELLINGS:
+    if (key := names.key(unicodedata.normalize("NFKC", cell))) not in SPELLINGS:
         problem = "could be a tick or a cross" if key == "x" else "is not a mark"
         raise BeholderError(f'"{key}" {problem}. Use relevant, irrelevant or unsure.')
     return SPELLINGS[key]

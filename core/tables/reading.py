@@ -30,6 +30,8 @@ FILE: Headings = (
 HEADER_WITHIN = 50
 LISTED = 5
 SEPARATORS = ",;\t|"
+MISSING = {"", "n/a", "nan", "null", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
+"""How programs write that a cell has no value."""
 TRUTHS = {
     **dict.fromkeys(["1", "+1", "yes", "y", "true"], True),
     **dict.fromkeys(["0", "-1", "−1", "no", "n", "false"], False),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from core.errors import BeholderError
 from core.tables.matching import Files, Matches, numbered_file
-from core.tables.reading import FILE, NoHeaderError, Table, read_rows, read_table, truth
+from core.tables.reading import FILE, MISSING, NoHeaderError, Table, read_rows, read_table, truth
 
 
 class Role(StrEnum):
@@ -122,7 +122,8 @@ def read_results(
         label, prediction = own.get(Role.LABEL, _named_label(own)), own.get(Role.PREDICTION)
         if len(found) == 2:
             label, prediction = (x and SAME.get(x.lower(), x) for x in (label, prediction))
-        rows[found] = Row(line, found, label or None, prediction, correct)
+        label = None if (label or "").lower() in MISSING else label
+        rows[found] = Row(line, found, label, prediction, correct)
     return list(rows.values()), unmatched
 
 
