@@ -149,6 +149,12 @@ def test_another_split_is_told_by_its_name_when_it_is_not_here():
     assert not Files(["0.jpg"], Path("/nowhere/train")).match(["val/0.jpg"]).paths
 
 
+def test_an_absolute_path_in_the_collection_is_taken_as_it_is(tmp_path):
+    files = Files(["0.jpg", "a/0.jpg", "1.jpg"], tmp_path / "a")
+    own, gone = str(tmp_path / "a/0.jpg"), str(tmp_path / "a/gone/1.jpg")
+    assert files.match([own, gone]).paths == {own: "0.jpg"}
+
+
 def test_a_table_beside_images_is_about_those(splits, tmp_path):
     table = tmp_path / "ds/second/tags.csv"
     table.write_text("file,hat\n0.jpg,1\n")

@@ -135,7 +135,8 @@ class Files:
 
     def _split(self, path: str) -> tuple[str, list[str]] | None:
         """The fewest leading folders after which a whole path follows, and the files that fit."""
-        for tail in _tails(path):
+        within = path.removeprefix(f"{self._folder.as_posix()}/")
+        for tail in _tails(path) if within == path else [within]:
             if found := [tail] if tail in self._paths else self._whole.get(names.key(tail)):
                 return path.removesuffix(tail), found
         return None
