@@ -170,6 +170,8 @@ def _shrunk(image: Image.Image, factor: int) -> tuple[Image.Image, Image.Image |
     levels = colours.black_and_white(image) if colours.is_deep(image) else None
     base, is_clear = colours.base_mode(image), image.has_transparency_data and not levels
     mode = ("LA" if base == "L" else "RGBA") if is_clear else base
+    if factor == 1 and image.mode == base and not is_clear:
+        return image.copy(), None
     small, top = Image.new(mode, (-(-image.width // factor), -(-image.height // factor))), 0
     for band in bands(image, factor):
         band = colours.eight_bit(band, *levels) if levels else band

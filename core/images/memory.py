@@ -1,8 +1,10 @@
 """Keeping the memory of all the pictures that are being decoded within one budget."""
 
+import ctypes
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from PIL import Image
 
@@ -43,6 +45,9 @@ def reserved(size: int) -> Iterator[None]:
     try:
         yield
     finally:
+        if size > BUDGET // 20 and sys.platform == "linux":
+            with suppress(AttributeError):  # Only glibc keeps what each thread has freed.
+                ctypes.CDLL(None).malloc_trim(0)
         with _freed:
             _in_use -= size
             _freed.notify_all()

@@ -18,6 +18,9 @@ from core.workflows import embeddings, pictures
 from core.workflows.home import home, reading, writing
 from db import collections as queries
 
+SIDES = (batches.DECODED_SIDE, decoding.THUMBNAIL_SIDE, 2400)
+"""Their thumbnails were made while embedding, when first shown, or from the whole picture."""
+
 
 class Lost:
     """Images whose files changed or went before a fingerprint was taken of them."""
@@ -35,8 +38,7 @@ class Lost:
         with suppress(BeholderError, OSError):
             if found := identity.earlier_hashes(file) & self._is_marked.keys():
                 return found.pop()
-            # The sides at which a thumbnail was made: while embedding, or when first shown.
-            for side in (batches.DECODED_SIDE, decoding.THUMBNAIL_SIDE):
+            for side in SIDES:
                 own = decoding.thumbnail(decoding.open_picture(file, side, with_profile=False))
                 is_near = np.abs(self._outlines - _outline(own)).max(axis=1) <= 3
                 for image in (earlier, *(self._marked[n] for n in np.flatnonzero(is_near))):
