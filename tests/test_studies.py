@@ -17,7 +17,7 @@ from core.workflows.marking import MarkEvent
 from core.workflows.studies import lifecycle, participants, taking_part
 from core.workflows.studies.participants import Standing
 from core.workflows.studies.results import Results
-from db import base, models
+from db import base
 from tests.conftest import FACES, GUILTY, every_row, face
 from tests.llm_server import reply, serving
 
@@ -59,7 +59,7 @@ def complete(study, meant, **how):
 def later(monkeypatch):
     def move_on(hours):
         then = base.now() + timedelta(hours=hours)
-        monkeypatch.setattr(models, "now", lambda: then)
+        monkeypatch.setattr(base, "now", lambda: then)
 
     return move_on
 
