@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 import typer
 
 from cli.terminal import AsJson, OnlyUser, say, say_json
-from core.files import written_whole
 from core.names import counted
 
 
@@ -54,14 +53,11 @@ def export(
     user: OnlyUser = None,
 ) -> None:
     """Write marks, rankings and metrics as CSV, or as TREC qrels and runs."""
-    from core.workflows import exports
+    from core.workflows import export_folders, exports
     from core.workflows.sessions import Filter
 
-    files = exports.export(exports.Format(form), Filter(user))
-    for name, content in files.items():
-        with written_whole(out / name) as file:
-            file.write(content)
-    say(f"Wrote {', '.join(files)} to {out}")
+    written = export_folders.write(out, exports.Format(form), Filter(user))
+    say(f"Wrote {', '.join(written)} to {out}")
 
 
 def import_export(

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 
 from db.base import Base
 from db.database import Db
@@ -29,6 +29,10 @@ def with_ids(db: Db, table: type[Table], ids: Iterable[int]) -> list[Table]:
 
 def one(db: Db, table: type[Table], **values: object) -> Table | None:
     return db.scalar(select(table).filter_by(**values).limit(1))
+
+
+def change(db: Db, table: type[Base], row_id: int, **values: object) -> None:
+    db.connection().execute(update(table).filter_by(id=row_id).values(values))
 
 
 def erase(db: Db, table: type[Base], **values: object) -> None:

@@ -1,13 +1,15 @@
 """Queries on the log of marks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import delete, func, insert, select, update
+from sqlalchemy.orm import aliased
 
+from db import stamps
 from db.database import Db, Record
 from db.lookup import chunks
-from db.models import Mark, Profile, Session, User
+from db.models import Mark, Profile, Round, Session, User
 
 
 def log_point(db: Db) -> int:
@@ -23,12 +25,12 @@ def history(db: Db, profile_id: int, until: int | None = None) -> Sequence[Recor
     return db.connection().execute(chosen.order_by(Mark.id)).all()
 
 
-def timed_history(db: Db, profile_id: int) -> Sequence[Record]:
-    """A profile's rows, oldest first, as copies of them would be written."""
+def originals(db: Db, profile_id: int) -> Iterator[Record]:
+    """Gives a profile's rows, oldest first, as copies of them would be written."""
     original = func.coalesce(Mark.original_id, Mark.id).label("original_id")
-    said = (Mark.image, Mark.judgment, Mark.origin, Mark.created_at, original)
+    said = (Mark.image, Mark.judgment, Mark.origin, Mark.created_at, Mark.stamp, original)
     chosen = select(*said).filter_by(profile_id=profile_id)
-    return db.connection().execute(chosen.order_by(Mark.id)).all()
+    yield from db.connection().execute(chosen.order_by(Mark.id))
 
 
 def on_images(db: Db, profile_ids: set[int], images: set[str]) -> Sequence[Record]:
@@ -62,8 +64,18 @@ def adopt(db: Db, ids: Iterable[int], **links: int | None) -> None:
 
 
 def append(db: Db, rows: Sequence[dict[str, Any]]) -> None:
+    """Adds rows to the log: copies that have their stamps, or new marks of one user."""
+    if rows and "stamp" not in rows[0]:
+        taken = stamps.take(db, rows[0]["profile_id"], len(rows))
+        rows = [row | {"stamp": stamp} for row, stamp in zip(rows, taken, strict=True)]
     if rows:
         db.connection().execute(insert(Mark), rows)
+
+
+def link_copies(db: Db, originals: Mapping[int, int]) -> None:
+    """Says of each copy, by id, which mark it was copied from."""
+    for some in chunks(originals):
+        db.execute(update(Mark), [{"id": copy, "original_id": originals[copy]} for copy in some])
 
 
 def counts(db: Db, session_ids: Iterable[int]) -> Sequence[Record]:
@@ -82,17 +94,20 @@ def spans(db: Db, profile_id: int) -> Sequence[Record]:
     return db.execute(own.order_by(ends[1].desc())).all()
 
 
-def log(db: Db, user_key: str | None) -> Sequence[Record]:
-    """Whole rows, oldest first, with their `user`, `concept` and whether that was `merged`."""
-    about = (
-        User.name.label("user"),
-        Profile.name.label("concept"),
-        Profile.merged_into_id.label("merged"),
+def log(db: Db, profile_ids: Iterable[int]) -> list[Record]:
+    """Gives the profiles' whole rows, oldest first.
+
+    `marked_in` is the collection in which the mark, or its original, was made, if that is known.
+    """
+    first = aliased(Mark)
+    marked_in = func.coalesce(first.collection_id, Round.collection_id).label("marked_in")
+    chosen = (
+        select(Mark.__table__, marked_in)
+        .join_from(Mark, first, first.id == func.coalesce(Mark.original_id, Mark.id))
+        .outerjoin(Round, Round.id == first.round_id)
     )
-    chosen = select(Mark.__table__, *about).join_from(Mark, Profile).join(User).order_by(Mark.id)
-    return db.execute(
-        chosen.where(~User.is_participant if user_key is None else User.key == user_key)
-    ).all()
+    parts = (chosen.where(Mark.profile_id.in_(some)) for some in chunks(profile_ids))
+    return sorted((row for part in parts for row in db.execute(part)), key=lambda row: row.id)
 
 
 def erase(db: Db, session_id: int) -> None:

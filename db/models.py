@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from sqlalchemy import BigInteger
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from db.base import Base, Numbered, link_to, now, part_of, random_id
@@ -16,6 +17,8 @@ class User(Numbered):
     key: Mapped[str] = mapped_column(unique=True)
     is_participant: Mapped[bool] = mapped_column(default=False)
     """Seen only through their study: in no list of users, group, session or export."""
+    last_stamp: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    """The highest of their stamps that this home has seen. db/stamps.py explains them."""
 
 
 class Profile(Numbered):
@@ -53,6 +56,7 @@ class AttributeEdit(Numbered):
     positive: Mapped[bool]
     weight: Mapped[float]
     rationale: Mapped[str]
+    stamp: Mapped[int] = mapped_column(BigInteger, server_default="0")
 
 
 class Suggestion(Numbered):
@@ -134,3 +138,7 @@ class Mark(Numbered):
     round_id: Mapped[int | None] = link_to("rounds")
     original_id: Mapped[int | None] = part_of("marks")
     """The mark that a merge copied."""
+    stamp: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    """Decides between two marks when concepts or homes are merged."""
+    collection_id: Mapped[int | None]
+    """Where a mark without a round was made, if that is known."""

@@ -30,6 +30,12 @@ def by_uid(db: Db, uid: str) -> Profile | None:
     return profile
 
 
+def of_users(db: Db, user_key: str | None) -> Sequence[Profile]:
+    """Gives one user's profiles, or those of all but participants. Merged ones are included."""
+    whose = ~User.is_participant if user_key is None else User.key == user_key
+    return db.scalars(select(Profile).join(User).where(whose).order_by(Profile.id)).all()
+
+
 def taught(db: Db, user_key: str) -> Sequence[Profile]:
     """A user's profiles that have marks or attributes, the newest first."""
     has_marks = exists().where(Mark.profile_id == Profile.id)

@@ -88,6 +88,8 @@ def audited(db: Db, profile_id: int, until: int | None) -> set[str]:
 
 
 def _named(concept_key: str) -> Select[int]:
-    """Every user's profile that goes by this name, and those that were merged into it."""
-    named = select(ProfileName.profile_id).filter_by(key=concept_key)
-    return select(Profile.id).where(Profile.id.in_(named) | Profile.merged_into_id.in_(named))
+    """Every user's profile that goes by this name, and all that merges have led into it."""
+    named = select(ProfileName.profile_id.label("id")).filter_by(key=concept_key)
+    found = named.cte(recursive=True)
+    found = found.union(select(Profile.id).join(found, Profile.merged_into_id == found.c.id))
+    return select(found.c.id)

@@ -6,9 +6,10 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, create_engine, event, text
+from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, text
 
 from db.database import REVISIONS, Database, Db, revision, upgrade, writer
+from db.schema import METADATA
 
 WAIT_SECONDS = 60
 
@@ -25,6 +26,15 @@ class Sqlite(Database):
         """Empties the write-ahead log, which still holds rows that were deleted."""
         with closing(self.engine.raw_connection()) as connection:
             connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+class Blank(Database):
+    """Empty tables in memory, which are read in the place of a file that does not exist."""
+
+    def __init__(self) -> None:
+        shared = {"check_same_thread": False}
+        super().__init__(create_engine("sqlite://", poolclass=StaticPool, connect_args=shared))
+        METADATA.create_all(self.engine)
 
 
 @contextmanager

@@ -3,21 +3,25 @@
 import io
 import re
 import zipfile
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, fields
+from datetime import date, datetime
 from enum import StrEnum
 
 from core import names
+from core.errors import BeholderError
 from core.tables.writing import csv_bytes
 from core.workflows import metrics, pictures, rounds, sessions
 from core.workflows.exchange import log
-from core.workflows.home import reading
+from core.workflows.home import home, reading
 from core.workflows.ranking import Ranking
 from core.workflows.rounds import Round
 from core.workflows.sessions import Filter
-from db import marks
-from db.database import Record
+from db import collection_models, collections, lookup, marks, models
+from db import profiles as profile_queries
+from db import sessions as session_queries
+from db.database import Db, Record
 
 
 class Format(StrEnum):
@@ -26,27 +30,26 @@ class Format(StrEnum):
 
 
 def export(form: Format, chosen: Filter) -> dict[str, bytes]:
-    """Each file's content, by its name."""
+    """Gives each file's content, by its name."""
+    home().require()
+    with reading() as db:
+        if chosen.user and not profile_queries.user(db, names.key(chosen.user)):
+            raise BeholderError(f"There is no user named {chosen.user}.")
     found = sessions.matching(chosen)
     shown = rounds.about(chosen.concept, rounds.of_sessions(session.id for session in found))
     files = {
-        "metrics.csv": csv_bytes(
-            [field.name for field in fields(metrics.Score)], map(astuple, metrics.scores(shown))
-        ),
-        "rankings.csv": csv_bytes(RANKINGS, _ranking_rows(shown)),
+        "metrics.csv": _table("metrics.csv", map(astuple, metrics.scores(shown))),
+        "rankings.csv": _table("rankings.csv", _ranking_rows(shown)),
     }
     if form is Format.TREC:
         return files | trec([each for each in shown if each.is_scored], _stage_run)
     about = [(s.id, s.user, s.name, s.notes, s.started.isoformat(), s.is_open) for s in found]
-    made, standing = _marks(chosen, found)
-    images = {mark.image for mark in made} | {image for each in shown for image in each.pool}
-    paths = pictures.file_names(sorted(images))
-    return files | {
-        "sessions.csv": csv_bytes(["session", "user", "name", "notes", "started", "open"], about),
-        "attributes.csv": csv_bytes(ATTRIBUTES, _attribute_rows(shown)),
-        "marks.csv": csv_bytes(MARKS, _mark_rows(made, standing, paths)),
-        log.NAME: log.written([s.id for s in found], [each.id for each in shown], made, paths),
-    }
+    with reading() as db:
+        return files | {
+            "sessions.csv": _table("sessions.csv", about),
+            "attributes.csv": _table("attributes.csv", _attribute_rows(shown)),
+            **_marks_and_log(db, chosen, {session.id for session in found}, shown),
+        }
 
 
 def zipped(files: dict[str, bytes]) -> bytes:
@@ -57,15 +60,23 @@ def zipped(files: dict[str, bytes]) -> bytes:
     return packed.getvalue()
 
 
-RANKINGS = (
-    *("session", "round", "kind", "user", "concept", "collection", "query", "stage", "condition"),
-    *("models", "sae", "log_point", "rank", "file", "image", "score", "mark"),
-)
-ATTRIBUTES = ("round", "condition", "text", "positive", "weight", "source", "rationale")
-MARKS = (
-    *("id", "user", "concept", "file", "image", "mark", "stands"),
-    *("session", "round", "time", "milliseconds", "origin"),
-)
+COLUMNS = {
+    "metrics.csv": tuple(field.name for field in fields(metrics.Score)),
+    "rankings.csv": (
+        *("session", "round", "kind", "user", "concept", "collection", "query", "stage"),
+        *("condition", "models", "sae", "log_point", "rank", "file", "image", "score", "mark"),
+    ),
+    "sessions.csv": ("session", "user", "name", "notes", "started", "open"),
+    "attributes.csv": ("round", "condition", "text", "positive", "weight", "source", "rationale"),
+    "marks.csv": (
+        *("id", "user", "concept", "file", "image", "mark", "stands"),
+        *("session", "round", "time", "milliseconds", "origin", "collection"),
+    ),
+}
+
+
+def _table(name: str, rows: Iterable[Iterable[object]]) -> bytes:
+    return csv_bytes(COLUMNS[name], rows)
 
 
 def _ranking_rows(shown: Sequence[Round]) -> Iterator[tuple[object, ...]]:
@@ -92,25 +103,86 @@ def _attribute_rows(shown: Sequence[Round]) -> Iterator[tuple[object, ...]]:
                 yield (each.id, r.condition, a.text, a.positive, a.weight, a.source, a.rationale)
 
 
-def _marks(chosen: Filter, found: Sequence[sessions.Session]) -> tuple[Sequence[Record], set[int]]:
-    """The chosen rows of the log, and the ids of those in force."""
-    with reading() as db:
-        made = marks.log(db, chosen.user and names.key(chosen.user))
-    last = {(mark.profile_id, mark.image): mark for mark in made}
+def _marks_and_log(
+    db: Db, chosen: Filter, session_ids: set[int], shown: Sequence[Round]
+) -> dict[str, bytes]:
+    profiles = {
+        p.id: p for p in profile_queries.of_users(db, chosen.user and names.key(chosen.user))
+    }
     if chosen.concept:
-        made = [mark for mark in made if names.key(mark.concept) == names.key(chosen.concept)]
+        named = session_queries.profiles_named(db, names.key(chosen.concept))
+        profiles = {i: profiles[i] for i in sorted(named) if i in profiles}
+    made = marks.log(db, profiles)
+    last = {(mark.profile_id, mark.image): mark for mark in made}
+    standing = {
+        m.id for m in last.values() if m.judgment and not profiles[m.profile_id].merged_into_id
+    }
+    edits = [edit for each in profiles for edit in profile_queries.edits(db, each)]
     if chosen.first_day or chosen.last_day:
-        within = {session.id for session in found}
-        made = [mark for mark in made if mark.session_id in within]
-    return made, {mark.id for mark in last.values() if mark.judgment and not mark.merged}
+        made = _of_days(made, chosen, session_ids)
+        used = {mark.profile_id for mark in made} | {each.profile_id for each in shown}
+        used |= {edit.profile_id for edit in edits if _is_within(edit.created_at, chosen)}
+        while heirs := {profiles[each].merged_into_id or each for each in used} - used:
+            used |= heirs
+        profiles = {i: profile for i, profile in profiles.items() if i in used}
+    places, paths = _places(db, made, {image for each in shown for image in each.pool})
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        for m, (collection, file) in zip(made, places, strict=True):
+            profile = profiles[m.profile_id]
+            what = (profile.user.name, profile.name, file, m.image, m.judgment, m.id in standing)
+            when = (m.session_id, m.round_id, m.created_at.isoformat(), m.milliseconds)
+            yield (m.id, *what, *when, m.origin, collection)
+
+    tables: dict[str, Iterable[object]] = {
+        "profiles": profiles.values(),
+        "names": (n for i in profiles for n in lookup.every(db, models.ProfileName, profile_id=i)),
+        "edits": (edit for edit in edits if edit.profile_id in profiles),
+        "sessions": lookup.with_ids(db, models.Session, session_ids),
+        "rounds": lookup.with_ids(db, models.Round, (each.id for each in shown)),
+        "marks": made,
+    }
+    return {"marks.csv": _table("marks.csv", rows()), log.NAME: log.written(tables, paths)}
 
 
-def _mark_rows(
-    made: Sequence[Record], standing: set[int], files: dict[str, str]
-) -> Iterator[tuple[object, ...]]:
-    for m in made:
-        what = (m.id, m.user, m.concept, files[m.image], m.image, m.judgment, m.id in standing)
-        yield (*what, m.session_id, m.round_id, m.created_at.isoformat(), m.milliseconds, m.origin)
+def _of_days(made: list[Record], chosen: Filter, session_ids: set[int]) -> list[Record]:
+    """Gives the sessions' marks, their copies, and those of these days whose session is deleted."""
+    own = {(mark.image, mark.created_at) for mark in made if mark.session_id in session_ids}
+    return [
+        mark
+        for mark in made
+        if (mark.image, mark.created_at) in own
+        or (mark.session_id is None and _is_within(mark.created_at, chosen))
+    ]
+
+
+def _is_within(time: datetime, chosen: Filter) -> bool:
+    day = time.astimezone().date()
+    return (chosen.first_day or date.min) <= day <= (chosen.last_day or date.max)
+
+
+def _places(
+    db: Db, made: Sequence[Record], also: set[str]
+) -> tuple[list[tuple[str, str]], dict[str, str]]:
+    """Gives each mark's collection and path, and one path for each image, marked or `also` given.
+
+    A mark that names no collection gets the one with most of its profile's marked images.
+    """
+    titles = {each.id: each.name for each in lookup.every(db, collection_models.Collection)}
+    images = sorted(also | {mark.image for mark in made})
+    holders: dict[str, dict[int, str]] = defaultdict(dict)
+    for place in collections.places(db, images):
+        holders[place.image].setdefault(place.collection_id, place.path)
+    held = Counter((mark.profile_id, each) for mark in made for each in holders[mark.image])
+    paths = pictures.file_names([image for image in images if not holders[image]])
+    places = []
+    for mark in made:
+        if own := holders[mark.image]:
+            _, where = max((held[mark.profile_id, each], each) for each in own)
+            where = mark.marked_in if mark.marked_in in own else where
+            paths[mark.image] = own[where]
+        places.append((titles[where] if own else "", paths[mark.image]))
+    return places, {i: paths.get(i) or next(iter(holders[i].values())) for i in images}
 
 
 def _stage_run(place: int, ranking: Ranking) -> str:
@@ -118,14 +190,17 @@ def _stage_run(place: int, ranking: Ranking) -> str:
 
 
 def trec(shown: Sequence[Round], name_run: Callable[[int, Ranking], str]) -> dict[str, bytes]:
-    """A topic is a round and a document an image's hash, as neither can hold a space."""
+    """Gives TREC's files. A topic is a round and a document a hash, as neither can hold a space.
+
+    Each run also gets qrels of its own topics, since a topic that a run lacks can count as a zero.
+    """
     lines: dict[str, list[str]] = defaultdict(list, {"qrels.txt": []})
     for each in shown:
-        lines["qrels.txt"] += [
-            f"{each.id} 0 {image} {int(rel)}" for image, rel in each.qrels.items()
-        ]
+        qrels = [f"{each.id} 0 {image} {int(rel)}" for image, rel in each.qrels.items()]
+        lines["qrels.txt"] += qrels
         for place, ranking in enumerate(each.rankings):
             run = name_run(place, ranking)
+            lines[f"{run}.qrels"] += qrels
             # trec_eval sorts by score and would reorder ties, so the score is the rank reversed.
             lines[f"{run}.run"] += [
                 f"{each.id} Q0 {image} {rank} {len(ranking.images) + 1 - rank} {run}"

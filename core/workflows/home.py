@@ -5,6 +5,7 @@ import importlib.util
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from sqlalchemy.exc import DatabaseError, IntegrityError, NoResultFound
@@ -15,25 +16,36 @@ from core.errors import BeholderError
 from core.settings import Settings, read_settings
 from db.database import Database, Db, NewerDatabaseError, lacks_its_parent
 from db.postgres import Postgres
-from db.sqlite import Sqlite
+from db.sqlite import Blank, Sqlite
 
 DATABASE = "beholder.db"
 MOVED = "beholder-before-move.db"
 
+_may_create = ContextVar("may_create", default=True)
+
 
 class Home:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, create: bool = True) -> None:
+        """Opens the home. Unless it may `create` one, a missing home reads as an empty one."""
         self.settings = settings
         self.folder = settings.home
         self.cache = self.folder / "cache"
         self.scratch = self.cache / "scratch"
         with plain_errors(self.folder):
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.database = _database(settings)
+            if create:
+                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.database = _database(settings, create)
         self.image_vectors, self.text_vectors = (
             {m: VectorCache(self.cache / f"{m}-{kind}.vectors", m.spec.dimensions) for m in Model}
             for kind in ("images", "texts")
         )
+
+    def require(self) -> None:
+        """Refuses a home that does not exist."""
+        if isinstance(self.database, Blank):
+            raise BeholderError(
+                f"There is no home in {self.folder}. Check BEHOLDER_HOME, or add a collection."
+            )
 
     def thumbnail(self, image: str) -> Path:
         return self.cache / "thumbnails" / image[:2] / f"{image}.jpg"
@@ -43,6 +55,8 @@ class Home:
 
     @contextmanager
     def transaction(self, write: bool) -> Iterator[Db]:
+        if write:
+            self.require()
         begin = self.database.writing if write else self.database.reading
         with plain_errors(self.folder), begin() as db:
             yield db
@@ -74,15 +88,18 @@ def plain_errors(folder: Path) -> Iterator[None]:
         raise StorageError(f"The data in {folder} cannot be used: {said}. {advice}") from error
 
 
-def _database(settings: Settings) -> Database:
+def _database(settings: Settings, create: bool) -> Database:
     if settings.database_url:
         if importlib.util.find_spec("psycopg") is None:
             raise BeholderError(
                 'PostgreSQL needs an extra: in the checkout, pip install ".[postgres]"'
             )
         return Postgres(settings.database_url.get_secret_value())
-    if (settings.home / MOVED).exists() and not (settings.home / DATABASE).exists():
-        raise BeholderError("This home's database was moved. Set BEHOLDER_DATABASE_URL.")
+    if not (settings.home / DATABASE).exists():
+        if (settings.home / MOVED).exists():
+            raise BeholderError("This home's database was moved. Set BEHOLDER_DATABASE_URL.")
+        if not create:
+            return Blank()
     return Sqlite(settings.home / DATABASE)
 
 
@@ -94,12 +111,24 @@ class GoneError(BeholderError):
     """What a request names is no longer stored, so the same request would fail again."""
 
     def __init__(self) -> None:
-        super().__init__("It was deleted meanwhile, or a backup was restored.")
+        super().__init__("It was deleted meanwhile, or replaced by a merge or a restore.")
 
 
 @functools.cache
 def home() -> Home:
-    return Home(read_settings())
+    return Home(read_settings(), _may_create.get())
+
+
+@contextmanager
+def never_created() -> Iterator[None]:
+    """Within the block, a home that is missing stays missing."""
+    was_open, token = home.cache_info().currsize, _may_create.set(False)
+    try:
+        yield
+    finally:
+        _may_create.reset(token)
+        if not was_open and home.cache_info().currsize and isinstance(home().database, Blank):
+            home.cache_clear()
 
 
 def reading() -> AbstractContextManager[Db]:

@@ -10,8 +10,9 @@ from core import limits, names
 from core.attributes.attribute import Attribute, overlay
 from core.errors import BeholderError
 from core.judgment import Judgment, decided
-from core.workflows.home import reading, writing
-from db import marks, models, sessions
+from core.workflows import precedence
+from core.workflows.home import GoneError, reading, writing
+from db import marks, models, sessions, stamps
 from db import profiles as queries
 from db.database import Db
 
@@ -140,13 +141,15 @@ def edit_attribute(user: str, concept: str, attribute: Attribute) -> None:
         row = profile_row(db, user, concept)
         if len(overlay(_edits(db, row.id), [attribute])) > limits.ATTRIBUTES:
             raise BeholderError(f"A profile holds at most {limits.ATTRIBUTES} attributes.")
-        _append_edit(db, row.id, text, attribute)
+        (stamp,) = stamps.take(db, row.id)
+        said = {name: getattr(attribute, name) for name in ("positive", "weight", "rationale")}
+        db.add(models.AttributeEdit(profile_id=row.id, text=text, stamp=stamp, **said))
 
 
 def rename(profile: Profile, name: str) -> None:
     name = names.tidy(name, "concept's name")
     with writing() as db:
-        row = db.get_one(models.Profile, profile.id)
+        row = _unmerged_row(db, profile)
         other = queries.named(db, row.user.key, names.key(name))
         if other is None:
             db.add(models.ProfileName(user_id=row.user_id, key=names.key(name), profile_id=row.id))
@@ -162,39 +165,29 @@ def merge(source: Profile, target: Profile) -> None:
     if source.id == target.id or source.user != target.user:
         raise BeholderError("Choose another of your concepts to merge into.")
     with writing() as db:
-        _merge(db, db.get_one(models.Profile, source.id), db.get_one(models.Profile, target.id))
+        _merge(db, _unmerged_row(db, source), _unmerged_row(db, target))
 
 
 def delete(profile: Profile) -> None:
     """Erases its marks, attributes and rankings."""
     with writing() as db:
-        queries.remove(db, profile.id)
+        queries.remove(db, _unmerged_row(db, profile).id)
+
+
+def _unmerged_row(db: Db, profile: Profile) -> models.Profile:
+    """A profile that was merged into another meanwhile counts as gone."""
+    row = db.get_one(models.Profile, profile.id)
+    if row.merged_into_id:
+        raise GoneError
+    return row
 
 
 def _merge(db: Db, source: models.Profile, target: models.Profile) -> None:
     # The log is only added to, so both profiles' past sessions stay as they were.
-    theirs, ours = ({m.image: m for m in marks.timed_history(db, p.id)} for p in (source, target))
-    made = {image: mark.created_at for image, mark in ours.items() if mark.judgment}
-    rows = [
-        mark._asdict() | {"profile_id": target.id}
-        for image, mark in theirs.items()
-        if mark.judgment and (image not in made or mark.created_at > made[image])
-    ]
-    marks.append(db, rows)
-    edited = {names.key(edit.text): edit.created_at for edit in queries.edits(db, target.id)}
-    for edit in queries.edits(db, source.id):
-        if (key := names.key(edit.text)) not in edited or edit.created_at > edited[key]:
-            _append_edit(db, target.id, edit.text, edit).created_at = edit.created_at
+    precedence.merge_marks(db, source, target)
+    precedence.merge_edits(db, queries.edits(db, source.id), target)
     queries.move_names(db, source.id, target.id)
     source.merged_into_id = target.id
-
-
-def _append_edit(
-    db: Db, profile_id: int, text: str, edit: Attribute | models.AttributeEdit
-) -> models.AttributeEdit:
-    values = {"positive": edit.positive, "weight": edit.weight, "rationale": edit.rationale}
-    db.add(row := models.AttributeEdit(profile_id=profile_id, text=text, **values))
-    return row
 
 
 def user_row(db: Db, name: str) -> models.User:

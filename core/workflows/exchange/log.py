@@ -1,35 +1,23 @@
 """An export's log.json: its rows in full. Their ids hold within the file alone."""
 
-import zipfile
-import zlib
-from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Literal, Self
+import io
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
 
-from pydantic import (
-    AwareDatetime,
-    BaseModel,
-    ConfigDict,
-    Field,
-    FiniteFloat,
-    ValidationError,
-    model_validator,
-)
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, FiniteFloat, TypeAdapter
 
-from core import limits
 from core.attributes.attribute import Attribute
 from core.embedding.models import Model
-from core.errors import BeholderError
 from core.judgment import Judgment
 from core.steering.stage import Stage
-from core.workflows.home import reading
 from core.workflows.marking import ImageHash, Milliseconds
 from core.workflows.rounds import Kind
-from db import lookup, models
-from db import profiles as profile_queries
-from db.database import Record
+from db.lookup import chunks
 
 NAME = "log.json"
+FORMAT = 1
+Stamp = Annotated[int, Field(ge=0, lt=2**62)]
+"""0 in an export from before there were stamps."""
 
 
 class Part(BaseModel):
@@ -37,7 +25,7 @@ class Part(BaseModel):
 
 
 class Row(Part):
-    id: int
+    id: Annotated[int, Field(ge=0, lt=2**63)]
     created_at: AwareDatetime
 
 
@@ -65,6 +53,7 @@ class Edit(Row):
     positive: bool
     weight: Annotated[float, Field(ge=0, le=1)]
     rationale: str
+    stamp: Stamp = 0
 
 
 class Session(Row):
@@ -106,85 +95,30 @@ class Mark(Row):
     milliseconds: Milliseconds | None
     session_id: int | None
     round_id: int | None
+    stamp: Stamp = 0
+    original_id: int | None = None
 
 
-class Log(Part):
-    format: Literal[1]
-    profiles: list[Profile]
-    names: list[Name]
-    edits: list[Edit]
-    sessions: list[Session]
-    rounds: list[Round]
-    marks: list[Mark]
-    files: dict[ImageHash, str]
-
-    @model_validator(mode="after")
-    def _has_the_rows_that_it_names(self) -> Self:
-        profiles, sessions = {p.id for p in self.profiles}, {s.id for s in self.sessions}
-        tables = (self.names, self.edits, self.rounds, self.marks)
-        if any(row.profile_id not in profiles for rows in tables for row in rows) or any(
-            each.session_id not in sessions for each in self.rounds
-        ):
-            raise BeholderError("The export is damaged: it lacks rows that it names.")
-        return self
+TABLES: dict[str, TypeAdapter[Any]] = {
+    "profiles": TypeAdapter(Profile),
+    "names": TypeAdapter(Name),
+    "edits": TypeAdapter(Edit),
+    "sessions": TypeAdapter(Session),
+    "rounds": TypeAdapter(Round),
+    "marks": TypeAdapter(Mark),
+}
+FILE = TypeAdapter(tuple[ImageHash, str])
 
 
-def written(
-    session_ids: Sequence[int],
-    round_ids: Sequence[int],
-    marks: Sequence[Record],
-    files: dict[str, str],
-) -> bytes:
-    with reading() as db:
-        rounds = lookup.with_ids(db, models.Round, round_ids)
-        used = {each.profile_id for each in rounds} | {each.profile_id for each in marks}
-        own = lookup.with_ids(db, models.Profile, used)
-        heirs = (profile_queries.by_uid(db, each.uid) for each in own if each.merged_into_id)
-        profiles = list(dict.fromkeys([*own, *filter(None, heirs)]))
-        parts = {
-            "profiles": profiles,
-            "names": [
-                n for p in profiles for n in lookup.every(db, models.ProfileName, profile_id=p.id)
-            ],
-            "edits": [edit for each in profiles for edit in profile_queries.edits(db, each.id)],
-            "sessions": lookup.with_ids(db, models.Session, session_ids),
-            "rounds": rounds,
-        }
-        log = Log.model_validate({"format": 1, "marks": marks, "files": files} | parts)
-    return log.model_dump_json().encode()
-
-
-def read(path: Path) -> Log:
-    """From an export's folder, its zip, or the file itself."""
-    try:
-        return Log.model_validate_json(_content(path / NAME if path.is_dir() else path))
-    except ValidationError as error:
-        fault = error.errors()[0]
-        if fault["loc"] == ("format",) and fault["type"] == "literal_error":
-            raise BeholderError(f"{path.name} is from a newer Beholder. Upgrade.") from None
-        if fault["loc"]:
-            where = ".".join(map(str, fault["loc"]))
-            raise BeholderError(f"{path.name} is damaged at {where}: {fault['msg']}.") from None
-    except (FileNotFoundError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
-        pass
-    raise BeholderError(
-        f"{path} is not a whole CSV export, with its {NAME}. For a table of marks, use "
-        "`beholder mark`; for a backup, `beholder restore`."
-    )
-
-
-def _content(path: Path) -> bytes:
-    if not zipfile.is_zipfile(path):
-        _require_small(path.stat().st_size)
-        return path.read_bytes()
-    with zipfile.ZipFile(path) as archive:
-        for member in archive.infolist():
-            if PurePosixPath(member.filename).name == NAME:
-                _require_small(member.file_size)
-                return archive.read(member)
-    raise FileNotFoundError(NAME)
-
-
-def _require_small(size: int) -> None:
-    if size > limits.EXPORT_BYTES:
-        raise BeholderError(f"{NAME} is over {limits.EXPORT_BYTES // 10**6} MB. Export by user.")
+def written(tables: Mapping[str, Iterable[object]], files: dict[str, str]) -> bytes:
+    """Gives the log of the database's rows for each of `TABLES`, and of the images' paths."""
+    log = io.BytesIO()
+    log.write(b'{"format":%d,' % FORMAT)
+    for name, shape in TABLES.items():
+        log.write(b'"%b":[' % name.encode())
+        for place, rows in enumerate(chunks(tables[name])):
+            texts = (shape.dump_json(shape.validate_python(row)) for row in rows)
+            log.write(b"," * bool(place) + b",".join(texts))
+        log.write(b"],")
+    log.write(b'"files":%b}' % TypeAdapter(dict[str, str]).dump_json(files))
+    return log.getvalue()

@@ -1,19 +1,21 @@
 """Adding what an export has and this home lacks. Users and concepts are matched by name."""
 
-import bisect
-import itertools
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from core import names
 from core.errors import BeholderError
 from core.names import counted
-from core.workflows import profiles
+from core.workflows import precedence, profiles
 from core.workflows.exchange import log as logs
+from core.workflows.exchange import reading
+from core.workflows.exchange.marks import MarkMerge
 from core.workflows.home import writing
-from db import base, collection_models, collections, lookup, marks, models
+from db import base, collection_models, collections, lookup, models
 from db import profiles as profile_queries
 from db.database import Db
 
@@ -33,57 +35,80 @@ class Merged:
 
 def merge(export: Path, as_user: str | None = None) -> Merged:
     """Whole or not at all. Where one user's marks or attributes differ, the later stands."""
-    log = logs.read(export)
-    users = [each.user for each in log.profiles] + [each.user for each in log.sessions]
-    if as_user and len({user.name for user in users}) > 1:
-        raise BeholderError(f"{export.name} has several users, who cannot all become {as_user}.")
-    for user in users:
-        user.name = as_user or user.name
-    with writing() as db:
-        added = _Merge(db, log).run()
+    with reading.read(export) as log:
+        users = [each.user for each in log.profiles] + [each.user for each in log.sessions]
+        if as_user and len({user.name for user in users}) > 1:
+            raise BeholderError(
+                f"{export.name} has several users, who cannot all become {as_user}."
+            )
+        for user in users:
+            user.name = as_user or user.name
+        with writing() as db:
+            added = _Merge(db, log).run()
     return Merged(*added, sorted({user.name for user in users}))
 
 
 class _Merge:
-    def __init__(self, db: Db, log: logs.Log) -> None:
+    def __init__(self, db: Db, log: reading.Log) -> None:
         self._db, self._log = db, log
-        self._marks = sorted(log.marks, key=lambda mark: mark.id)
         self._new_sessions: set[int] = set()
-        self._new_rounds: list[tuple[logs.Round, models.Round]] = []
+        self._grown_sessions: set[int | None] = set()
+        self._new_rounds: dict[int, int] = {}
+        """Each one's point in the export's log, by its id here."""
         # The rows here, by their ids in the export.
         self._profiles: dict[int, models.Profile] = {}
-        self._sessions: dict[int | None, models.Session] = {}
-        self._rounds: dict[int | None, models.Round] = {}
+        self._sessions: dict[int, models.Session] = {}
 
     def run(self) -> tuple[int, int]:
-        for profile in sorted(self._log.profiles, key=lambda each: bool(each.merged_into_id)):
-            self._profiles[profile.id] = self._profile(profile)
-        for name in self._log.names:
-            self._add_name(name)
-        for edit in self._log.edits:
-            self._add_edit(edit)
+        """Gives the numbers of marks and of sessions that were added."""
+        self._add_profiles()
         self._sessions = {each.id: self._session(each) for each in self._log.sessions}
-        self._rounds = {each.id: self._round(each) for each in self._log.rounds}
-        self._db.flush()
-        stored = marks.ids_by_event(self._db, (mark.event for mark in self._marks))
-        self._adopt(stored)
-        new = list({m.event: m for m in self._marks if m.event not in stored}.values())
-        self._add_marks(new)
-        self._set_points(new)
+        sessions: dict[int | None, int] = {i: row.id for i, row in self._sessions.items()}
+        rounds: dict[int | None, int] = {
+            each.id: self._round(each) for batch in self._log.batches("rounds") for each in batch
+        }
+        marks = MarkMerge(self._db, self._profiles, sessions, rounds)
+        for batch in self._log.batches("marks"):
+            marks.add(batch, self._new_sessions)
+        marks.finish()
+        self._grown_sessions |= marks.grown_sessions
+        self._set_points(marks.ids)
+        added = marks.added
+        del marks  # It has an entry for each mark, and the files need the memory.
         self._name_files()
-        return len(new), len(self._new_sessions)
+        return added, len(self._new_sessions)
 
-    def _profile(self, theirs: logs.Profile) -> models.Profile:
+    def _add_profiles(self) -> None:
+        keys: dict[int, list[str]] = defaultdict(list)
+        edits: dict[int, list[logs.Edit]] = defaultdict(list)
+        for name in self._log.names:
+            keys[name.profile_id].append(name.key)
+        for edit in self._log.edits:
+            edits[edit.profile_id].append(edit)
+        for theirs in _heirs_first(self._log.profiles):
+            self._profiles[theirs.id] = self._profile(theirs, sorted(keys[theirs.id]))
+        for their_id, row in self._profiles.items():
+            for key in keys[their_id]:
+                if profile_queries.named(self._db, row.user.key, key) is None:
+                    self._db.add(
+                        models.ProfileName(user_id=row.user_id, key=key, profile_id=row.id)
+                    )
+            precedence.merge_edits(self._db, edits[their_id], row)
+
+    def _profile(self, theirs: logs.Profile, keys: list[str]) -> models.Profile:
+        """Finds it by its uid, its name or any name that it has had, or else adds it."""
         db, user = self._db, profiles.user_row(self._db, theirs.user.name)
         same = lookup.one(db, models.Profile, uid=theirs.uid)
         if same and same.user is user:
             return same if theirs.merged_into_id else profile_queries.by_uid(db, same.uid) or same
+        keys = [names.key(theirs.name), *sorted(keys, key=names.key(theirs.query).__ne__)]
+        namesakes = filter(None, (profile_queries.named(db, user.key, key) for key in keys))
         if heir := self._profiles.get(theirs.merged_into_id or 0):
             known = {"merged_into_id": heir.id, "created_at": theirs.created_at}
             if row := lookup.one(db, models.Profile, **known):
                 return row
             db.add(row := models.Profile(user=user, name=theirs.name, **known))
-        elif row := profile_queries.named(db, user.key, names.key(theirs.name)):
+        elif row := next(namesakes, None):
             return row
         else:
             row = profiles.profile_row(db, user.name, theirs.name)
@@ -91,18 +116,6 @@ class _Merge:
         row.uid = base.random_id() if same else theirs.uid
         db.flush()
         return row
-
-    def _add_name(self, theirs: logs.Name) -> None:
-        profile = self._profiles[theirs.profile_id]
-        own = {"user_id": profile.user_id, "key": theirs.key}
-        if lookup.one(self._db, models.ProfileName, **own) is None:
-            self._db.add(models.ProfileName(profile_id=profile.id, **own))
-
-    def _add_edit(self, theirs: logs.Edit) -> None:
-        profile, key = self._profiles[theirs.profile_id], names.key(theirs.text)
-        ours = profile_queries.edits(self._db, profile.id)
-        if all(e.created_at < theirs.created_at for e in ours if names.key(e.text) == key):
-            self._db.add(models.AttributeEdit(**_values(theirs, profile_id=profile.id)))
 
     def _session(self, theirs: logs.Session) -> models.Session:
         user = profiles.user_row(self._db, theirs.user.name)
@@ -115,10 +128,10 @@ class _Merge:
             row.name, row.notes = theirs.name, theirs.notes
         return row
 
-    def _round(self, theirs: logs.Round) -> models.Round:
+    def _round(self, theirs: logs.Round) -> int:
         where = {"session_id": self._sessions[theirs.session_id].id}
         if row := lookup.one(self._db, models.Round, created_at=theirs.created_at, **where):
-            return row
+            return row.id
         rankings = [models.Ranking(**each.model_dump(mode="json")) for each in theirs.rankings]
         for ranking in rankings:
             ranking.settings |= {"group": []}  # It holds the other home's ids.
@@ -128,8 +141,10 @@ class _Merge:
         }
         row = models.Round(**_values(theirs, rankings=rankings, log_point=0, **where, **links))
         self._db.add(row)
-        self._new_rounds.append((theirs, row))
-        return row
+        self._db.flush()
+        self._new_rounds[row.id] = theirs.log_point
+        self._grown_sessions.add(theirs.session_id)
+        return row.id
 
     def _collection(self, name: str) -> collection_models.Collection:
         return collections.named(self._db, names.key(name)) or self._absent_collection(name)
@@ -141,84 +156,55 @@ class _Merge:
         self._db.add(row := row or collection_models.Collection(models=[], **known))
         return row
 
-    def _adopt(self, stored: dict[str, int]) -> None:
-        """Marks that are here already go back into a session that was deleted and comes again."""
-        users = {profile.user.name for profile in self._profiles.values()}
-        if others := marks.owners(self._db, stored.values()) - users:
-            raise BeholderError(
-                f"Some of these marks are here already as {min(others)}'s, and a mark has one "
-                "user. Import them under that name, or first delete that user's concepts."
-            )
-        orphans = (
-            m for m in self._marks if m.event in stored and m.session_id in self._new_sessions
-        )
-        for (session, shown), own in itertools.groupby(
-            orphans, lambda m: (m.session_id, m.round_id)
-        ):
-            marks.adopt(self._db, [stored[m.event] for m in own], **self._links(session, shown))
-
-    def _links(self, session: int | None, shown: int | None) -> dict[str, int | None]:
-        return {
-            "session_id": getattr(self._sessions.get(session), "id", None),
-            "round_id": getattr(self._rounds.get(shown), "id", None),
-        }
-
-    def _add_marks(self, new: list[logs.Mark]) -> None:
-        rows = [
-            _values(
-                mark,
-                profile_id=self._profiles[mark.profile_id].id,
-                **self._links(mark.session_id, mark.round_id),
-            )
-            for mark in new
-        ]
-        last = {(row["profile_id"], row["image"]): row["created_at"] for row in rows}
-        ours = {
-            (profile, mark.image): mark
-            for profile in {profile for profile, _ in last}
-            for mark in marks.timed_history(self._db, profile)
-        }
-        marks.append(self._db, rows)
-        # The last row of the log stands, so marks here that were made later are said again.
-        later = [
-            mark._asdict() | {"profile_id": profile}
-            for (profile, image), mark in ours.items()
-            if mark.created_at > last.get((profile, image), mark.created_at)
-        ]
-        marks.append(self._db, later)
-
-    def _set_points(self, new: list[logs.Mark]) -> None:
+    def _set_points(self, ids: dict[int, int]) -> None:
         """Turns points in their log into points in this one. Sessions come in closed."""
-        stored = marks.ids_by_event(self._db, (mark.event for mark in self._marks))
-        their_ids = [mark.id for mark in self._marks]
-        ours = [0, *itertools.accumulate((stored[mark.event] for mark in self._marks), max)]
+        theirs = np.array(sorted(ids), np.int64)
+        ours = np.maximum.accumulate([0, *map(ids.__getitem__, sorted(ids))])
 
         def here(point: int | None) -> int:
-            return ours[-1 if point is None else bisect.bisect(their_ids, point)]
+            return int(ours[-1 if point is None else theirs.searchsorted(point, "right")])
 
-        for shown, row in self._new_rounds:
-            row.log_point = here(shown.log_point)
-        grown = {mark.session_id for mark in new} | {r.session_id for r, _ in self._new_rounds}
-        grown |= self._new_sessions
+        for round_id, point in self._new_rounds.items():
+            lookup.change(self._db, models.Round, round_id, log_point=here(point))
+        grown = self._grown_sessions | self._new_sessions
         for session in self._log.sessions:
             own = self._sessions[session.id]
             if session.id in grown and own.closing_point is not None:
                 own.closing_point = max(own.closing_point, here(session.closing_point))
 
     def _name_files(self) -> None:
-        """For images that no collection here has."""
-        known = {place.image for place in collections.places(self._db, self._log.files)}
-        files = {image: file for image, file in self._log.files.items() if image not in known}
-        uses = Counter(files.values())
-        if unknown := {f if uses[f] == 1 else f"{i[:8]}/{f}": i for i, f in files.items()}:
-            holder = collection_models.Collection(
-                name="Imported", folder="", pending=False, models=[]
-            )
-            self._db.add(holder)
-            self._db.flush()
-            rows = [{"path": f, "image": i, "size": 0, "modified": 0} for f, i in unknown.items()]
-            collections.put_files(self._db, holder.id, rows)
-            collections.change_files(self._db, holder.id, unknown, present=False)
+        """Keeps the paths of images that no collection here has."""
+        holder, taken = None, set()
+        for batch in self._log.batches("files"):
+            known = {place.image for place in collections.places(self._db, dict(batch))}
+            rows: dict[str, dict[str, Any]] = {}
+            for image, file in batch:
+                if image not in known:
+                    taken.add(path := f"{image[:8]}/{file}" if file in taken else file)
+                    rows[path] = {"path": path, "image": image, "size": 0, "modified": 0}
+            if not rows:
+                continue
+            if holder is None:
+                holder = collection_models.Collection(
+                    name="Imported", folder="", pending=False, models=[]
+                )
+                self._db.add(holder)
+                self._db.flush()
+            collections.put_files(self._db, holder.id, list(rows.values()))
+            collections.change_files(self._db, holder.id, rows, present=False)
+
+
+def _heirs_first(rows: list[logs.Profile]) -> list[logs.Profile]:
+    """Puts each profile after the one that it was merged into."""
+    ids = {row.id for row in rows}
+    merged_into: dict[int | None, list[logs.Profile]] = defaultdict(list)
+    for row in sorted(rows, key=lambda each: bool(each.merged_into_id)):
+        merged_into[row.merged_into_id if row.merged_into_id in ids else None].append(row)
+    ordered = merged_into.pop(None, [])
+    for row in ordered:
+        ordered += merged_into.pop(row.id, [])
+    # Profiles that were merged into each other are left.
+    return ordered + [row for rest in merged_into.values() for row in rest]
 
 
 def _values(theirs: logs.Row, **ours: object) -> dict[str, Any]:
