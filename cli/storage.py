@@ -17,12 +17,21 @@ def backup(file: Annotated[Path, typer.Argument(help="The zip to write.")]) -> N
     say(f"Wrote {file}")
 
 
-def restore(file: Annotated[Path, typer.Argument(help="A backup.")], yes: Yes = False) -> None:
+def restore(
+    file: Annotated[Path, typer.Argument(help="A backup, or a database that a restore kept.")],
+    yes: Yes = False,
+) -> None:
     """Put everything back as it was at a backup. The app can go on running."""
     from core.workflows import backups
 
-    aside = backups.restore(file, lambda warning: confirm(warning, yes))
-    say(f"Restored {file}." + (f" The database from before is kept as {aside}" if aside else ""))
+    done = backups.restore(file, None if yes else lambda warning: confirm(warning, yes))
+    say(f"Restored {file}.")
+    if done.withdrawn:
+        say(f"Left out {counted(done.withdrawn, 'participant')} who withdrew.")
+    if done.lost_marks:
+        say(f"Took out {counted(done.lost_marks, 'mark')} that the backup lacks.")
+    if done.aside:
+        say(f"The database from before is kept as {done.aside}")
 
 
 def move() -> None:

@@ -1,9 +1,10 @@
 """The database as a file."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, text
@@ -12,6 +13,7 @@ from db.database import REVISIONS, Database, Db, revision, upgrade, writer
 from db.schema import METADATA
 
 WAIT_SECONDS = 60
+Result = TypeVar("Result")
 
 
 class Sqlite(Database):
@@ -71,6 +73,50 @@ def copy(source: Path, target: Path) -> None:
     """One moment's state, put in place in one transaction. Either file may be in use."""
     with closing(_connect(source)) as old, closing(_connect(target)) as new:
         old.backup(new)
+
+
+def replace(source: Path, target: Path, while_locked: Callable[[], Result]) -> Result:
+    """Copies `source` over `target` in one transaction, and gives the result of `while_locked`.
+
+    That is called once no one else can write to `target`. It still reads what `target` held, may
+    change `source`, and raises to leave `target` as it was.
+    """
+    results: list[Result] = []
+
+    def after_page(status: int, _left: int, _total: int) -> None:
+        # The first page takes the write lock. SQLite starts again if the source then changes.
+        if status == sqlite3.SQLITE_OK and not results:
+            results.append(while_locked())
+
+    with closing(_connect(source)) as old, closing(_connect(target)) as new:
+        old.backup(new, pages=1, progress=after_page)
+        new.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return results[0]
+
+
+def is_beholders(path: Path) -> bool:
+    """Whether the file is a Beholder database, in any format."""
+    with suppress(sqlite3.DatabaseError), closing(_connect(path)) as connection:
+        connection.execute("SELECT version_num, event FROM alembic_version, marks LIMIT 0")
+        return True
+    return False
+
+
+def missing_participants(path: Path) -> list[tuple[str, str, int]]:
+    """Gives a study's token, a pseudonym that it gave out and lacks, and the last id given out.
+
+    The file can be in any format, and is not migrated. A damaged one gives nothing.
+    """
+    with suppress(sqlite3.DatabaseError), closing(_connect(path)) as connection:
+        last = dict(connection.execute("SELECT name, seq FROM sqlite_sequence"))
+        present = set(connection.execute("SELECT study_id, pseudonym FROM participants"))
+        return [
+            (token, f"P{number:03}", last["participants"])
+            for study, token, given in connection.execute("SELECT id, token, invited FROM studies")
+            for number in range(1, given + 1)
+            if (study, f"P{number:03}") not in present
+        ]
+    return []
 
 
 def is_whole(path: Path) -> bool:

@@ -1,11 +1,18 @@
 import io
+import itertools
+import shutil
+import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from benchmarks.app_server import App
-from core.workflows import collections, pictures, profiles
+from core.judgment import Judgment
+from core.workflows import backups, collections, marking, pictures, profiles
 from core.workflows.home import home
+from core.workflows.studies import lifecycle, participants
+from db import marks, sqlite
 from tests.conftest import GUILTY, every_row, face
 
 pytestmark = pytest.mark.sqlite
@@ -69,3 +76,127 @@ def test_a_bad_backup_changes_nothing(filled, beholder, tmp_path):
             archive.writestr("beholder.db", content)
         assert "damaged" in beholder.error("restore", bad, "--yes")
     assert every_row() == filled
+
+
+def put(*numbers):
+    marking.put("ann", "cats", {f"{n:064x}": Judgment.RELEVANT for n in numbers}, "table")
+
+
+def marked():
+    return {int(image, 16) for image in profiles.require("ann", "cats").marks}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "backup b.zip",
+        "export --out out",
+        "sessions",
+        "search faces cats --user ann",
+        "mark faces cats m.csv --user ann",
+        "study status S",
+    ],
+)
+def test_a_command_that_needs_data_creates_no_home(beholder, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert bool(beholder.run(*command.split())[0]) == (command != "sessions")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_backup_replaces_only_a_backup_and_never_with_nothing(beholder, configure, tmp_path):
+    put(1)
+    for _ in range(2):
+        beholder("backup", tmp_path / "b.zip")
+    (tmp_path / "thesis.txt").write_text("Chapter 1")
+    with zipfile.ZipFile(tmp_path / "photos.zip", "w") as archive:
+        archive.writestr("a.jpg", "")
+    before = {path: path.read_bytes() for path in tmp_path.glob("*.*")}
+    for name in ("thesis.txt", "photos.zip"):
+        assert "no backup" in beholder.error("backup", tmp_path / name)
+    configure(BEHOLDER_HOME=tmp_path / "other")
+    profiles.add_user("ann")
+    assert "was kept" in beholder.error("backup", tmp_path / "b.zip")
+    assert {path: path.read_bytes() for path in tmp_path.glob("*.*")} == before
+
+
+def test_each_of_two_quick_restores_can_be_undone(empty_home, tmp_path, monkeypatch):
+    monkeypatch.setattr(backups.time, "strftime", lambda _: "same-second")
+    put(1)
+    home().cache.mkdir()
+    (vectors := home().cache / "clip-images.vectors").write_bytes(b"old")
+    backups.backup(tmp_path / "b.zip")
+    put(2)
+    vectors.write_bytes(b"old and new")
+    first = backups.restore(tmp_path / "b.zip", None)
+    put(3)
+    second = backups.restore(tmp_path / "b.zip", None)
+    assert (marked(), vectors.read_bytes()) == ({1}, b"old")
+    backups.restore(second.aside, None)
+    assert marked() == {1, 3}
+    backups.restore(first.aside, None)
+    assert (marked(), vectors.read_bytes()) == ({1, 2}, b"old and new")
+
+
+def test_restore_asks_again_if_marks_came_while_it_asked(tmp_path):
+    def confirm(warning):
+        asked.append(warning)
+        put(2, 3)
+
+    put(1)
+    backups.backup(tmp_path / "b.zip")
+    asked = []
+    assert backups.restore(tmp_path / "b.zip", confirm).lost_marks == 2
+    assert len(asked) == 2 and "0 marks" in asked[0] and "2 marks" in asked[1]
+
+
+def test_a_mark_beside_a_restore_is_in_the_home_or_in_a_kept_database(tmp_path):
+    def write():
+        for number in itertools.count(1):
+            put(number)
+            if stop.wait(0.002):
+                return number
+
+    put(0)
+    backups.backup(tmp_path / "b.zip")
+    stop = threading.Event()
+    with ThreadPoolExecutor() as pool:
+        writer = pool.submit(write)
+        try:
+            done = [backups.restore(tmp_path / "b.zip", None) for _ in range(4)]
+        finally:
+            stop.set()
+    ids = [row.id for row in every_row()["marks"][1:]]
+    for each in done:
+        with sqlite.opened(each.aside) as db:
+            ids += (kept := [row.id for row in marks.history(db, 1)[1:]])
+        assert len(kept) == each.lost_marks
+    assert len(set(ids)) == writer.result()
+
+
+def test_a_withdrawal_outlasts_restores_and_hits_no_one_else(
+    filled, beholder, empty_home, tmp_path
+):
+    def restore(name):
+        said = beholder("restore", tmp_path / name, "--yes")
+        return said, [person.token for person in participants.every(study)]
+
+    study = lifecycle.named("S")
+    (first,) = participants.every(study)
+    beholder("backup", tmp_path / "one.zip")
+    leaver = participants.consent(study, None, "an outside id")
+    beholder("backup", tmp_path / "two.zip")
+    participants.withdraw(leaver)
+    assert restore("one.zip")[1] == [first.token]
+    newcomer = participants.consent(study, None)
+    assert newcomer.pseudonym == leaver.pseudonym
+    beholder("backup", tmp_path / "three.zip")
+    shutil.rmtree(empty_home)
+    home.cache_clear()
+    assert restore("three.zip")[1] == [first.token, newcomer.token]
+    said, tokens = restore("two.zip")
+    assert "1 participant who withdrew" in said and tokens == [first.token]
+    assert lifecycle.named("S").withdrawn == 1
+    assert not any(
+        b"an outside id" in file.read_bytes() for file in empty_home.glob("beholder.db*")
+    )
+    assert restore("three.zip")[1] == [first.token, newcomer.token]

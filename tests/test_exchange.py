@@ -1,8 +1,12 @@
+import csv
+import io
 import json
+from datetime import date
 
 import pytest
 
 from core.workflows import exports, marking, profiles, sessions
+from core.workflows.exchange import json_stream
 from core.workflows.sessions import Filter
 from tests.conftest import GUILTY, every_row, face
 
@@ -109,3 +113,56 @@ def test_a_bad_export_is_refused_whole(filled, beholder, switch, tmp_path):
         (tmp_path / "out/log.json").write_text(json.dumps(log | change))
         assert says in beholder.error("import", tmp_path / "out")
     assert not any(every_row().values())
+
+
+def table(content):
+    return list(csv.DictReader(io.StringIO(content.decode())))
+
+
+@pytest.mark.parametrize("name", ["first", "third", "Last"])
+@pytest.mark.parametrize("day", [None, date.today()])
+def test_a_filtered_export_follows_merges_and_renames(beholder, switch, tmp_path, name, day):
+    for number, concept in enumerate(["first", "second", "third", "apart"]):
+        marking.put("ann", concept, {f"{number:064x}": "relevant"}, "table")
+        sessions.save(sessions.current("ann").id, concept, "")
+    for source, target in (("first", "second"), ("second", "third")):
+        profiles.merge(profiles.require("ann", source), profiles.require("ann", target))
+    profiles.rename(profiles.require("ann", "third"), "last")
+    files = exports.export(exports.Format.CSV, Filter("ann", name, day))
+    assert {row["name"] for row in table(files["sessions.csv"])} == {"first", "second", "third"}
+    assert sum(row["stands"] == "True" for row in table(files["marks.csv"])) == 3
+    (tmp_path / "log.json").write_text(json.dumps(json.loads(files["log.json"]), indent=2))
+    switch("mine")
+    beholder("import", tmp_path / "log.json")
+    assert list(profiles.taught("ann")) == ["last"]
+    assert len(profiles.require("ann", "first").marks) == 3
+
+
+def test_an_export_replaces_an_earlier_one_and_nothing_else(beholder, tmp_path):
+    def content():
+        return {path.name: path.read_text() for path in out.iterdir()}
+
+    marking.put("ann", "cats", {"1" * 64: "relevant"}, "table")
+    marking.put("bo", "dogs", {"2" * 64: "relevant"}, "table")
+    profiles.add_user("cy")
+    beholder("export", "--out", out := tmp_path / "out", "--user", "ann")
+    (out / "stage2-linear.run").write_text(f"7 Q0 {'1' * 64} 1 24 stage2-linear\n")
+    (out / "stage2-mine.run").write_text(f"7 Q0 {'1' * 64} 1 0.9 mine\n")
+    before = content()
+    assert "no user" in beholder.error("export", "--out", out, "--user", "anne")
+    assert "was kept" in beholder.error("export", "--out", out, "--user", "cy")
+    assert content() == before
+    beholder("export", "--out", out, "--user", "bo", "--format", "trec")
+    assert [name for name in content() if name.endswith(".run")] == ["stage2-mine.run"]
+    assert "dogs" in content()["marks.csv"] and "cats" not in content()["marks.csv"]
+    (out / "marks.csv").write_text("file,mark\n")
+    assert "not from an export" in beholder.error("export", "--out", out)
+
+
+def test_a_log_is_read_alike_wherever_its_pieces_end(monkeypatch):
+    whole = {"format": 1, "rows": [{"a": 'é"]'}, {"b": [1, 2]}], "none": [], "files": {"x": "y"}}
+    for size in range(1, 20):
+        monkeypatch.setattr(json_stream, "_CHUNK", size)
+        members = json_stream.JsonStream(io.StringIO(json.dumps(whole, indent=1))).members()
+        read = {key: list(pieces) for key, pieces in members}
+        assert read == whole | {"format": [1], "files": [("x", "y")]}

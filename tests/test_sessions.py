@@ -152,6 +152,10 @@ def test_exported_trec_files_give_ir_measures_the_exported_metrics(
         found = ir_measures.iter_calc(list(columns), qrels, ir_measures.read_trec_run(str(run)))
         theirs = {columns[m.measure]: m.value for m in found if m.query_id == row["round"]}
         assert theirs == pytest.approx({name: float(row[name]) for name in columns.values()})
+        own = ir_measures.read_trec_qrels(str(run.with_suffix(".qrels")))
+        mean = ir_measures.calc_aggregate([P @ 5], own, ir_measures.read_trec_run(str(run)))
+        alike = [float(each["p_at_5"]) for each in rows if each["stage"] == row["stage"]]
+        assert mean[P @ 5] == pytest.approx(sum(alike) / len(alike))
 
 
 def test_exported_csv_has_every_mark_and_no_formula(played, beholder, mark, tmp_path):

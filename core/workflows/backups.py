@@ -1,31 +1,53 @@
 """One zip with all that a home cannot make again quickly. Both ways work while the app runs."""
 
+import filecmp
+import itertools
 import shutil
 import tempfile
 import time
 import zipfile
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import BeholderError
 from core.files import written_whole
 from core.names import counted
 from core.settings import read_settings
-from core.workflows.home import DATABASE, home, plain_errors
+from core.workflows import withdrawals
+from core.workflows.home import DATABASE, home, plain_errors, reading
 from db import collections, lookup, marks, sqlite
+from db.database import Db
 
 KEPT = (
     *("uploads/**/*", "examples/*", "samples/faces/*"),
     *("cache/*.vectors", "cache/autoencoders/*"),
 )
+UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError)
+
+
+@dataclass(frozen=True)
+class Restored:
+    aside: Path | None
+    """Where the database from before is kept. Restoring that file undoes the restore."""
+    lost_marks: int
+    withdrawn: int
+    """Participants in the backup who were left out, as they have withdrawn since."""
+
+
+class _MoreWouldGoError(Exception):
+    """The home has changed since the user was asked."""
 
 
 def backup(out: Path) -> None:
+    """Writes the home to a new file, or over an earlier backup."""
     folder = _folder()
     if out.resolve().is_relative_to(folder) or out.is_dir():
         raise BeholderError(f"Name a file outside {folder}, best on another disk.")
-    home()
+    home().require()
+    _require_replaceable(out)
     with written_whole(out, precious=True) as file, _scratch(out.parent) as scratch:
         with plain_errors(folder):
             sqlite.copy(folder / DATABASE, snapshot := Path(scratch, DATABASE))
@@ -33,47 +55,125 @@ def backup(out: Path) -> None:
             raise BeholderError(f"The database in {folder} is damaged, so {out} was not written.")
         with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
             archive.write(snapshot, DATABASE, zipfile.ZIP_DEFLATED, compresslevel=1)
-            for path in _kept_files(folder):
+            for path in (*_kept_files(folder), *folder.glob(withdrawals.NAME)):
                 archive.write(path, path.relative_to(folder))
 
 
-def restore(backup_file: Path, confirm: Callable[[str], None]) -> Path | None:
-    """`confirm` is told what would go, and raises to stop. Gives where the old database is kept."""
+def restore(file: Path, confirm: Callable[[str], None] | None) -> Restored:
+    """Puts a backup, or a database that Beholder kept aside, in the place of the home's data.
+
+    `confirm` is told what would go, and raises to stop. It is asked again if that changes.
+    """
     folder = _folder()
-    live, aside = folder / DATABASE, None
+    if not file.is_file():
+        raise BeholderError(f"There is no file {file}.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with _scratch(folder) as scratch, plain_errors(backup_file):
-        staged = _unpacked(backup_file, Path(scratch))
-        with sqlite.opened(staged) as db:
-            theirs = marks.events(db)
-        is_whole, revision, ids = not live.exists() or sqlite.is_whole(live), 0, {}
-        if not is_whole:
-            confirm(f"This replaces the damaged database in {folder}.")
-        elif live.exists():
-            with sqlite.opened(live) as db:
-                lost, is_empty = len(marks.events(db) - theirs), lookup.is_empty(db)
+    with _scratch(folder) as scratch:
+        with plain_errors(file):
+            _unpack(file, Path(scratch))
+            restoring = _Restore(folder, Path(scratch))
+        with plain_errors(folder):
+            while True:
+                with suppress(_MoreWouldGoError):
+                    return restoring.run(confirm)
+
+
+class _Restore:
+    def __init__(self, folder: Path, unpacked: Path) -> None:
+        self._folder, self._unpacked = folder, unpacked
+        self._live, self._staged = folder / DATABASE, unpacked / DATABASE
+        with sqlite.opened(self._staged) as db:
+            self._events = marks.events(db)
+
+    def run(self, confirm: Callable[[str], None] | None) -> Restored:
+        if self._live.exists() and sqlite.is_whole(self._live):
+            return self._over_whole_database(confirm)
+        aside = self._new_aside() if self._live.exists() else None
+        if aside and confirm:
+            confirm(f"This replaces the damaged database in {self._folder}.")
+        withdrawn = self._prepare(aside or self._new_aside())
+        for part in list(self._folder.glob(f"{DATABASE}*")) if aside else ():
+            part.replace(self._folder / part.name.replace(DATABASE, (aside or part).name))
+        sqlite.copy(self._staged, self._live)
+        return Restored(aside, 0, withdrawn)
+
+    def _over_whole_database(self, confirm: Callable[[str], None] | None) -> Restored:
+        with sqlite.opened(self._live) as db:  # This also brings it to the newest format.
+            agreed = self._lost_marks(db) if confirm else None
+        if confirm and agreed is not None:
+            confirm(
+                f"This puts {self._folder} back as it was at the backup. All that was done since "
+                f"goes, with {counted(agreed, 'mark')} that the backup lacks."
+            )
+
+        def keep_what_goes() -> Restored:
+            sqlite.copy(self._live, before := self._unpacked / "before.db")
+            with sqlite.opened(before) as db:
+                lost = self._lost_marks(db)
                 revision, ids = collections.last_revision(db), sqlite.last_ids(db)
-            if not is_empty:
-                confirm(
-                    f"This puts {folder} back as it was at the backup. All that was done since "
-                    f"goes, with {counted(lost, 'mark')} that the backup lacks."
-                )
-        with sqlite.opened(staged) as db:
-            # A running app and its open pages know rows and vectors by these numbers.
-            sqlite.skip_ids(db, ids)
-            collections.raise_revisions(db, revision + 1)
-        for path in _kept_files(Path(scratch)):
-            (target := folder / path.relative_to(scratch)).parent.mkdir(parents=True, exist_ok=True)
-            path.replace(target)
-        if live.exists():
-            aside = folder / f"beholder-before-restore-{time.strftime('%Y%m%d-%H%M%S')}.db"
-            if is_whole:
-                sqlite.copy(live, aside)
-            else:
-                for part in list(folder.glob(f"{DATABASE}*")):
-                    part.replace(folder / part.name.replace(DATABASE, aside.name))
-        sqlite.copy(staged, live)
-    return aside
+            if confirm and lost != agreed:
+                raise _MoreWouldGoError
+            with sqlite.opened(self._staged) as db:
+                # A running app and its open pages know rows and vectors by these numbers.
+                sqlite.skip_ids(db, ids)
+                collections.raise_revisions(db, revision + 1)
+            before.replace(aside := self._new_aside())
+            return Restored(aside, lost or 0, self._prepare(aside))
+
+        return sqlite.replace(self._staged, self._live, keep_what_goes)
+
+    def _lost_marks(self, db: Db) -> int | None:
+        """Counts the marks that the backup lacks, or gives None if there is nothing to lose."""
+        return None if lookup.is_empty(db) else len(marks.events(db) - self._events)
+
+    def _prepare(self, aside: Path) -> int:
+        """Puts the backup's files in place, and erases from its database those who withdrew.
+
+        Gives their number.
+        """
+        databases = [self._staged, *self._folder.glob("beholder-*.db")]
+        withdrawals.gather(self._folder, self._unpacked, databases)
+        with sqlite.opened(self._staged) as db:
+            withdrawn = withdrawals.erase(self._folder, db)
+        for path in _kept_files(self._unpacked):
+            target = self._folder / (name := path.relative_to(self._unpacked))
+            if target.exists() and not filecmp.cmp(path, target, shallow=False):
+                _move(target, _files_beside(aside) / name)
+            _move(path, target)
+        return withdrawn
+
+    def _new_aside(self) -> Path:
+        stem = f"beholder-before-restore-{time.strftime('%Y%m%d-%H%M%S')}"
+        endings = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
+        paths = (self._folder / f"{stem}{ending}.db" for ending in endings)
+        return next(path for path in paths if not path.exists())
+
+
+def _require_replaceable(out: Path) -> None:
+    """Refuses a file that is no backup, and a backup with work in it when the home has none."""
+    if not out.exists() or not out.stat().st_size:
+        return
+    with reading() as db:
+        own = _work_in(db)
+    try:
+        with zipfile.ZipFile(out) as archive, _scratch(out.parent) as scratch:
+            archive.getinfo(DATABASE)
+            if all(own):
+                return
+            with plain_errors(out), sqlite.opened(Path(archive.extract(DATABASE, scratch))) as db:
+                theirs = _work_in(db)
+    except UNREADABLE as error:
+        raise BeholderError(f"{out} is no backup, or is damaged. Name another file.") from error
+    if theirs > own:
+        raise BeholderError(
+            f"{out} holds work that {home().folder} lacks, so it was kept. "
+            "Check BEHOLDER_HOME, or name another file."
+        )
+
+
+def _work_in(db: Db) -> tuple[bool, bool]:
+    """Whether it has marks, and whether it has anything."""
+    return bool(marks.log_point(db)), not lookup.is_empty(db)
 
 
 def _folder() -> Path:
@@ -92,18 +192,31 @@ def _kept_files(folder: Path) -> list[Path]:
     return [path for path in found if path.is_file() and not path.name.endswith(".partial")]
 
 
-def _unpacked(backup_file: Path, folder: Path) -> Path:
-    refusal = BeholderError(f"{backup_file} is damaged, or no backup. Nothing was changed.")
-    if not backup_file.is_file():
-        raise BeholderError(f"There is no file {backup_file}.")
-    try:
-        with zipfile.ZipFile(backup_file) as archive:
-            if sum(each.file_size for each in archive.infolist()) > shutil.disk_usage(folder).free:
-                raise BeholderError(f"The disk has no room for {backup_file}.")
-            archive.getinfo(DATABASE)
-            archive.extractall(folder)
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError) as error:
-        raise refusal from error
-    if not (folder / DATABASE).stat().st_size or not sqlite.is_whole(folder / DATABASE):
+def _files_beside(aside: Path) -> Path:
+    """The folder for the files that a restore replaced."""
+    return aside.with_suffix(".files")
+
+
+def _move(path: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(path, target)
+
+
+def _unpack(file: Path, folder: Path) -> None:
+    refusal = BeholderError(f"{file} is damaged, or no backup. Nothing was changed.")
+    if sqlite.is_beholders(file):
+        sqlite.copy(file, folder / DATABASE)
+        if _files_beside(file).is_dir():
+            shutil.copytree(_files_beside(file), folder, dirs_exist_ok=True)
+    else:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                size = sum(each.file_size for each in archive.infolist())
+                if size > shutil.disk_usage(folder).free:
+                    raise BeholderError(f"The disk has no room for {file}.")
+                archive.getinfo(DATABASE)
+                archive.extractall(folder)
+        except UNREADABLE as error:
+            raise refusal from error
+    if not sqlite.is_beholders(folder / DATABASE) or not sqlite.is_whole(folder / DATABASE):
         raise refusal
-    return folder / DATABASE

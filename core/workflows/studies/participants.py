@@ -8,7 +8,8 @@ from core import limits, names
 from core.errors import BeholderError
 from core.studies import balance
 from core.studies.design import Design
-from core.workflows.home import reading, writing
+from core.workflows import withdrawals
+from core.workflows.home import home, reading, writing
 from core.workflows.studies import lifecycle
 from core.workflows.studies.lifecycle import State, Study
 from db import base, lookup, models
@@ -115,6 +116,7 @@ def withdraw(participant: Participant) -> None:
     """Erases them. Results are computed afresh each time, so nothing derived is left either."""
     with writing() as db:
         if row := db.get(tables.Participant, participant.id):
+            withdrawals.note(home().folder, row)
             row.study.withdrawn += 1
             queries.erase_participant(db, row)
     lifecycle.forget_erased()
