@@ -148,7 +148,7 @@ def test_of_an_export_only_ones_own_standing_marks_are_imported(mark, beholder, 
     for concept, table in {"log": "out/marks.csv", "labels": "labels.csv"}.items():
         beholder("mark", "faces", concept, tmp_path / table, "--user", "ann")
         assert by_file(concept) == by_file(GUILTY)
-    assert "several users" in beholder.error(
+    assert "another user" in beholder.error(
         "mark", "faces", GUILTY, tmp_path / "out/marks.csv", "--user", "cy"
     )
 

@@ -12,7 +12,7 @@ from core.workflows import marking, metrics, pictures, profiles, rounds, searchi
 from core.workflows.search import Context, Search
 from core.workflows.sessions import Filter
 from core.workflows.suggestions import Answer
-from db import base, models
+from db import base
 from tests.conftest import GUILTY, face
 
 pytestmark = pytest.mark.usefixtures("faces")
@@ -72,7 +72,7 @@ def test_a_closed_session_keeps_its_score_until_it_is_resumed(played, beholder, 
 
 def test_another_day_is_another_session(played, beholder, mark, monkeypatch):
     tomorrow = base.now() + timedelta(days=1)
-    monkeypatch.setattr(models, "now", lambda: tomorrow)
+    monkeypatch.setattr(base, "now", lambda: tomorrow)
     mark({played[0]: "no"})
     assert len(sessions.matching(Filter())) == 2 and linear(beholder)["p_at_10"] == 0.3
 
