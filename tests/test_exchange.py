@@ -7,7 +7,10 @@ import pytest
 
 from core.workflows import exports, marking, profiles, sessions
 from core.workflows.exchange import json_stream
+from core.workflows.home import writing
 from core.workflows.sessions import Filter
+from db import collections, marks
+from db.collection_models import Collection
 from tests.conftest import GUILTY, every_row, face
 
 
@@ -52,13 +55,13 @@ def export(folder):
 
 def test_the_later_mark_stands_whichever_way_exports_go(beholder, switch, tmp_path):
     one, two = "1" * 64, "2" * 64
-    for place, marks in (
+    for place, made in (
         ("laptop", {one: "relevant"}),
         ("desk", {one: "irrelevant", two: "irrelevant"}),
         ("laptop", {two: "unsure"}),
     ):
         switch(place)
-        marking.put("ann", "cats", marks, "table")
+        marking.put("ann", "cats", made, "table")
     for source, target in 3 * [("laptop", "desk"), ("desk", "laptop")]:
         switch(source)
         beholder("export", "--out", tmp_path / "out")
@@ -166,3 +169,26 @@ def test_a_log_is_read_alike_wherever_its_pieces_end(monkeypatch):
         members = json_stream.JsonStream(io.StringIO(json.dumps(whole, indent=1))).members()
         read = {key: list(pieces) for key, pieces in members}
         assert read == whole | {"format": [1], "files": [("x", "y")]}
+
+
+def test_an_exported_mark_names_its_image_as_the_collection_where_it_was_made_does():
+    one, two = "1" * 64, "2" * 64
+    with writing() as db:
+        for name, images in (("small", [one]), ("large", [one, two])):
+            db.add(row := Collection(name=name, key=name, folder="", models=[]))
+            db.flush()
+            files = [
+                {"path": f"{name}/{i[0]}", "image": i, "size": 0, "modified": 0} for i in images
+            ]
+            collections.put_files(db, row.id, files)
+        said = {"profile_id": profiles.profile_row(db, "ann", "cats").id, "origin": "table"}
+        for image, known in ((one, collections.named(db, "small").id), (one, None), (two, None)):
+            marks.append(
+                db, [said | {"image": image, "judgment": "unsure", "collection_id": known}]
+            )
+    rows = table(exports.export(exports.Format.CSV, Filter())["marks.csv"])
+    assert [(row["collection"], row["file"]) for row in rows] == [
+        ("small", "small/1"),
+        ("large", "large/1"),
+        ("large", "large/2"),
+    ]
