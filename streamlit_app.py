@@ -7,10 +7,12 @@ from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
+from streamlit.navigation.page import StreamlitPage
 
 from core.errors import BeholderError
 from core.workflows import address, collections, jobs
 from core.workflows.studies import lifecycle
+from pages.controls import actions
 from pages.controls.errors import show_error
 from pages.frame import entry
 from pages.server import access, process
@@ -37,11 +39,17 @@ def navigate() -> None:
     st.set_page_config(page_title="Beholder", page_icon=FRAME / "eye.svg", layout="wide")
     st.logo(FRAME / "logo.svg", size="large")
     st.html(FRAME / "app.css")
+    entry.script((FRAME / "app.js").read_text(encoding="utf-8"))
+    page = chosen_page()
+    actions.settle()
+    page.run()
+
+
+def chosen_page() -> StreamlitPage:
     visitor = entry.visitor()
     if "take_part" in st.query_params or visitor is None:
         only = "take_part" if "take_part" in st.query_params else "sign_in"
-        st.navigation([st.Page(f"pages/{only}.py", title="Beholder")], position="hidden").run()
-        return
+        return st.navigation([st.Page(f"pages/{only}.py", title="Beholder")], position="hidden")
     process.warm_up()  # Not for participants, whose marks it would only hold up.
     icons = (
         EVERYONES
@@ -58,7 +66,7 @@ def navigate() -> None:
     )
     if visitor.is_owner and needs_images:
         st.switch_page("pages/collections.py")
-    page.run()
+    return page
 
 
 @asynccontextmanager

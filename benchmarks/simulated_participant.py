@@ -30,6 +30,14 @@ def take_session(
     study: Study, person: Participant, judge: Callable[[str], Judgment], milliseconds: int = 1500
 ) -> Participant:
     taking_part.start_session(person)
+    take_screens(study, person, judge, milliseconds)
+    taking_part.finish_session(study, person, {each.text: 3 for each in study.design.questions})
+    return participants.named(study, person.pseudonym)
+
+
+def take_screens(
+    study: Study, person: Participant, judge: Callable[[str], Judgment], milliseconds: int = 1500
+) -> None:
     while isinstance(screen := taking_part.step(study, person), Screen):
         events = [
             MarkEvent(
@@ -43,5 +51,3 @@ def take_session(
         ]
         taking_part.record(events)
         taking_part.finish_screen(screen)
-    taking_part.finish_session(study, person, {each.text: 3 for each in study.design.questions})
-    return participants.named(study, person.pseudonym)

@@ -35,7 +35,7 @@ def originals(db: Db, profile_id: int) -> Iterator[Record]:
 
 def on_images(db: Db, profile_ids: set[int], images: set[str]) -> Sequence[Record]:
     """The profiles' rows, oldest first: those on these images, and perhaps others."""
-    chosen = select(Mark.id, Mark.profile_id, Mark.image, Mark.judgment).where(
+    chosen = select(Mark.id, Mark.profile_id, Mark.image, Mark.judgment, Mark.round_id).where(
         Mark.profile_id.in_(profile_ids)
     )
     if len(images) < 1000:
@@ -79,11 +79,15 @@ def link_copies(db: Db, originals: Mapping[int, int]) -> None:
 
 
 def counts(db: Db, session_ids: Iterable[int]) -> Sequence[Record]:
-    """(session, concept's name, images marked) for each concept marked in each session."""
-    counted = select(Mark.session_id, Profile.name, func.count(Mark.image.distinct())).join(Profile)
-    chosen = counted.where(Mark.judgment.is_not(None)).group_by(Mark.session_id, Profile.id)
-    parts = (chosen.where(Mark.session_id.in_(some)) for some in chunks(session_ids))
-    return [row for part in parts for row in db.execute(part.order_by(Profile.id))]
+    """(session, concept's name, images marked), without the marks that the session took back."""
+    rows: list[Record] = []
+    for some in chunks(session_ids):
+        last = select(func.max(Mark.id)).where(Mark.session_id.in_(some))
+        standing = Mark.id.in_(last.group_by(Mark.session_id, Mark.profile_id, Mark.image))
+        counted = select(Mark.session_id, Profile.name, func.count()).join(Profile)
+        chosen = counted.where(standing, Mark.judgment.is_not(None))
+        rows += db.execute(chosen.group_by(Mark.session_id, Profile.id).order_by(Profile.id))
+    return rows
 
 
 def spans(db: Db, profile_id: int) -> Sequence[Record]:

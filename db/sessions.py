@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from sqlalchemy import Select, delete, select
+from sqlalchemy import Select, delete, func, select
 
 from db.database import Db, Record
 from db.lookup import chunks
 from db.models import Mark, Profile, ProfileName, Ranking, Round, Session, Suggestion, User
+
+RECENT = 50
 
 
 def unclosed(db: Db, user_key: str) -> Session | None:
@@ -62,6 +64,14 @@ def last_rounds(db: Db, kinds: Iterable[str], most: int | None, **ids: int) -> S
     """The newest first, of those whose columns have these `ids`."""
     chosen = select(Round).filter_by(**ids).where(Round.kind.in_(list(kinds)))
     return db.scalars(chosen.order_by(Round.id.desc()).limit(most)).all()
+
+
+def unmarked_since(db: Db, profile_id: int, **values: object) -> Sequence[Round]:
+    """The profile's latest rounds that have these values, and came after its last mark."""
+    last = select(func.coalesce(func.max(Mark.id), 0)).filter_by(profile_id=profile_id)
+    chosen = select(Round).filter_by(profile_id=profile_id, **values)
+    since = chosen.where(Round.log_point >= last.scalar_subquery())
+    return db.scalars(since.order_by(Round.id.desc()).limit(RECENT)).all()
 
 
 def last_suggestion(db: Db, profile_id: int, query: str) -> Suggestion | None:

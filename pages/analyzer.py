@@ -6,8 +6,12 @@ from core.names import counted
 from core.workflows.analysis import analyzer, runs
 from pages.analysis import answers, hierarchy, loading, querying, selecting, tagging
 from pages.analysis.selecting import View
+from pages.controls import pickers
+from pages.controls.actions import Action
+from pages.controls.text import plain
 from pages.frame import entry, place
 
+NEW = 0
 TABS = {
     "Hierarchy": hierarchy.hierarchy_tab,
     "Questions": answers.questions_tab,
@@ -22,33 +26,33 @@ if not stored:
     loading.new_run()
     st.stop()
 
-asked = st.session_state.pop("open run", None)
-if asked is None and "run" not in st.session_state:
-    asked = next((key for key in stored if str(key) == st.query_params.get("run")), None)
-if asked in stored:
-    st.session_state.run = asked
 titles = {k: f"{r.name} · {r.collection} · {r.created:%Y-%m-%d}" for k, r in stored.items()}
-titles[0] = "New run"
-bar = st.container(horizontal=True, vertical_alignment="center")
-run = stored.get(
-    bar.selectbox(
-        "Run", titles, format_func=titles.__getitem__, key="run", label_visibility="collapsed"
-    )
-)
-place.publish("run", str(run.id) if run else None)
-if run is None:
+titles[NEW] = "New run"
+pickers.follow_url("run", pickers.number)
+with (bar := st.container(horizontal=True, vertical_alignment="center")):
+    chosen = pickers.pick("Run", titles, "run", next(iter(titles)), label_visibility="collapsed")
+if chosen is None:
+    st.stop()
+pickers.publish("run", chosen or None)
+if chosen == NEW:
     loading.new_run()
     st.stop()
 
+run = stored[chosen]
 with bar:
     if run.unmatched:
         left_out = f"{counted(len(run.unmatched), 'row')} left out"
         with st.popover(left_out, icon=":material/warning:"):
             st.dataframe([vars(each) for each in run.unmatched], hide_index=True, width=640)
     thresholds = selecting.thresholds()
-    with st.popover("Delete", key=f"delete run {run.id}"):
-        st.write("This erases the run's results from Beholder. Your table and marks stay.")
-        st.button("Delete this run", type="primary", on_click=runs.delete, args=[run])
+    with Action("delete run", run.id).popover("Delete") as delete:
+        st.write(f'This erases the results of "{plain(run.name)}". Your table and marks stay.')
+        delete.button(
+            "Delete this run",
+            lambda: runs.delete(run),
+            lambda _: pickers.choose("run", None),
+            type="primary",
+        )
 
 with st.spinner("Opening the run"):
     opened = analyzer.opened(run)

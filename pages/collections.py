@@ -1,5 +1,6 @@
 """Add and refresh images."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -8,9 +9,10 @@ from core.embedding.models import Model
 from core.errors import BeholderError
 from core.images.folders import SUFFIXES
 from core.workflows import collections, jobs
-from core.workflows.collections import Collection, Sample
+from core.workflows.collections import Sample
 from pages.collection.card import collection_card
-from pages.controls.errors import errors_here
+from pages.controls import pickers
+from pages.controls.actions import Action
 from pages.frame import entry, place
 
 SAMPLES = {
@@ -20,53 +22,71 @@ SAMPLES = {
         "1,000 real cats and dogs from the Oxford-IIIT Pet data set. Downloads 775 MB.",
     ),
 }
+MODELS = {model.spec.title: model for model in Model}
 
 
-def start(collection: Collection) -> None:
-    jobs.start(collection)
-    st.rerun()
-
-
-def model_choice(key: str) -> list[Model]:
-    return st.multiselect(
-        "Models", list(Model), [Model.CLIP], lambda m: m.spec.title, f"{key} models"
-    )
+def model_choice(add: Action) -> list[Model]:
+    titles = pickers.pick_many("Models", list(MODELS), add.key, [Model.CLIP.spec.title])
+    return [MODELS[title] for title in titles]
 
 
 def from_folder() -> None:
-    with st.form("folder", border=False):
-        folder = st.text_input("Folder", placeholder="~/Pictures/dogs", help="It is only read.")
-        name = st.text_input("Name", placeholder="The folder's name")
+    def define() -> None:
+        if not folder.strip():
+            raise BeholderError("Type the folder's path first.")
+        path = Path(folder.strip().strip("\"'"))
+        jobs.start(collections.define(name.strip() or path.name, path, models, subset))
+
+    with Action("add folder").form() as add:
+        folder = st.text_input(
+            "Folder",
+            key=f"{add.key} folder",
+            placeholder="~/Pictures/dogs",
+            help="It is only read.",
+        )
+        name = st.text_input("Name", key=f"{add.key} name", placeholder="The folder's name")
         with st.expander("Options"):
-            subset = st.number_input("A random subset of", 1, value=None, placeholder="All images")
-            models = model_choice("folder")
-        if st.form_submit_button("Add folder", type="primary"):
-            if not folder.strip():
-                raise BeholderError("Type the folder's path first.")
-            path = Path(folder.strip().strip("\"'"))
-            start(collections.define(name.strip() or path.name, path, models, subset))
+            subset = st.number_input(
+                "A random subset of",
+                1,
+                value=None,
+                key=f"{add.key} subset",
+                placeholder="All images",
+            )
+            models = model_choice(add)
+        add.button("Add folder", define, type="primary")
 
 
 def from_upload() -> None:
-    with st.form("upload", border=False, clear_on_submit=True):
-        files = st.file_uploader("Images or a zip", [*SUFFIXES, ".zip"], accept_multiple_files=True)
-        name = st.text_input("Name", placeholder="Uploads", key="upload name")
+    def define() -> None:
+        uploads = [(file.name, file) for file in files]
+        jobs.start(collections.upload(name.strip() or "Uploads", uploads, models))
+
+    with Action("add uploads").form() as add:
+        files = st.file_uploader(
+            "Images or a zip",
+            [*SUFFIXES, ".zip"],
+            accept_multiple_files=True,
+            key=f"{add.key} files",
+        )
+        name = st.text_input("Name", key=f"{add.key} name", placeholder="Uploads")
         with st.expander("Options"):
-            models = model_choice("upload")
-        if st.form_submit_button("Add uploads", type="primary"):
-            start(
-                collections.upload(name.strip() or "Uploads", [(f.name, f) for f in files], models)
-            )
+            models = model_choice(add)
+        add.button("Add uploads", define, type="primary")
 
 
 def samples() -> None:
+    def define(sample: Sample) -> None:
+        jobs.start(collections.define_sample(sample))
+
     for sample, (title, about) in SAMPLES.items():
         with st.container(border=True):
             st.markdown(f"**{title}**  \n{about}")
-            if st.button(
-                f"Try the {title.split()[-1]}", disabled=any(c.sample is sample for c in there)
-            ):
-                start(collections.define_sample(sample))
+            Action("add sample", sample).button(
+                f"Try the {title.split()[-1]}",
+                partial(define, sample),
+                disabled=any(each.sample is sample for each in there),
+            )
 
 
 entry.admit(owner_only=True)
@@ -87,7 +107,7 @@ with ready_made:
     samples()
 with own:
     folder_tab, upload_tab = st.tabs(["A folder on this machine", "Upload"])
-    with upload_tab, errors_here():
+    with upload_tab:
         from_upload()
-    with folder_tab, errors_here():
+    with folder_tab:
         from_folder()

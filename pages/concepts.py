@@ -10,7 +10,7 @@ from pages.concept.labels import labels
 from pages.concept.managing import profile_actions
 from pages.concept.marks import marks
 from pages.concept.review import review
-from pages.controls import waiting
+from pages.controls import pickers, waiting
 from pages.frame import place
 
 TABS = {
@@ -23,7 +23,7 @@ TABS = {
 }
 
 user = place.require_user()
-concepts = list(profiles.taught(user))
+concepts = profiles.taught_names(user)
 if not concepts:
     with st.container(horizontal=True):
         st.header("No concepts yet", anchor=False, width="stretch")
@@ -33,18 +33,30 @@ if not concepts:
     )
     st.stop()
 
-searched = profiles.find(user, st.session_state.get("concept", st.query_params.get("of", "")))
+
+def concept_id(name: str) -> int | None:
+    found = profiles.find(user, name)
+    return found.id if found and found.id in concepts else None
+
+
+pickers.follow_url("of", concept_id)
+if (searched := st.session_state.get("concept")) != st.session_state.get("concept opened"):
+    st.session_state["concept opened"] = searched
+    pickers.choose("of", concept_id(searched or "") or pickers.chosen("of"))
 with st.container(horizontal=True, vertical_alignment="center"):
-    at = concepts.index(searched.name) if searched and searched.name in concepts else 0
-    key = f"concept of {user} {concepts}"
-    concept = st.selectbox("Concept", concepts, at, key=key, label_visibility="collapsed")
-    place.publish("of", concept)
-    profile_actions(profiles.require(user, concept), [name for name in concepts if name != concept])
+    picked = pickers.pick(
+        "Concept", concepts, "of", max(concepts), user, label_visibility="collapsed"
+    )
+    if profile := profiles.by_id(picked or 0, None):
+        pickers.publish("of", profile.name)
+        profile_actions(profile, concepts)
     collection = place.collection_picker()
     place.user_picker()
+if profile is None:
+    st.stop()
 
 tabs = st.tabs(list(TABS), key="tab", on_change="rerun", bind="query-params")
 for tab, show in zip(tabs, TABS.values(), strict=True):
     if tab.open:
         with tab, waiting.progress() as report:
-            show(Context.of_profile(collection.name, concept, user, report))
+            show(Context.of_profile(collection.name, profile.name, user, report))

@@ -1,32 +1,37 @@
 """Type a concept, tune its attributes, mark results, and watch P@k rise."""
 
 from concurrent.futures import Future
-from typing import Literal
+from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core import names
+from core.attributes.attribute import overlay
 from core.errors import BeholderError
 from core.names import counted
 from core.ranking.mode import Mode
 from core.steering.stage import DEFAULT_STAGE, Stage
-from core.workflows import personal, ranking, rounds, searching
+from core.workflows import examples, personal, ranking, rounds, searching, suggestions
 from core.workflows.rounds import Kind, Round
 from core.workflows.search import Context, Search
 from core.workflows.suggestions import Answer
 from pages.concept.attributes import attribute_editor
-from pages.controls import waiting
+from pages.controls import actions, pickers, waiting
+from pages.controls.actions import Action
 from pages.controls.text import plain
 from pages.frame import place
 from pages.grid import grid
-from pages.searching import search_bar, why
+from pages.searching import position, search_bar, why
+from pages.searching.search_bar import want
 
 KINDS = (Kind.FIND, Kind.TEACH, Kind.BLIND)
 MORE_LIKE_THIS = "More like this"
 ROUNDS_IN_VIEW = 10
 
 
-def settings(user: str, restored: Round | None) -> Search:
+def settings(user: str, restored: Round | None) -> tuple[Search, DeltaGenerator, DeltaGenerator]:
+    """The search, and two places in its toolbar for what depends on the round."""
     concept, collection = search_bar.search_bar(user)
     st.session_state.setdefault("stage", restored.stage if restored else DEFAULT_STAGE)
     st.session_state.setdefault(
@@ -43,14 +48,12 @@ def settings(user: str, restored: Round | None) -> Search:
             disabled=stage is not Stage.PERSONAL,
             label_visibility="collapsed",
             persist_state="session",
-            on_change=want,
-            args=["batch"],
         )
         mode = Mode(st.session_state.mode) if stage is Stage.PERSONAL else Mode.FIND
-        st.selectbox(
+        pickers.pick_fixed(
             "Stage",
-            list(Stage),
-            format_func=lambda stage: f"Stage {stage.title}",
+            Stage,
+            lambda stage: f"Stage {stage.title}",
             key="stage",
             label_visibility="collapsed",
             width=220,
@@ -60,52 +63,53 @@ def settings(user: str, restored: Round | None) -> Search:
             query = search_bar.wording(user, concept)
             model = search_bar.model_picker(collection)
             search_bar.group_switch(user, concept)
-        search = Search(collection.name, query, user, concept, stage, model, mode=mode)
-        tune = st.popover(
-            "Attributes",
-            icon=":material/tune:",
-            key="tune",
-            on_change="rerun",
-            disabled=not stage.uses_attributes,
-        )
-        if tune.open and stage.uses_attributes:
-            with tune, st.container(width=680):
-                context = Context(search)
-                attribute_editor(
-                    user, concept, ranking.attributes_in_force(context, answer(context))
-                )
-                if answer(context).id:
-                    st.button("Ask the LLM again", on_click=search_bar.ask_again)
-        st.button(
+        tuning = st.container(width="content")
+        actions.view_button(
+            "blind",
             "Blind check",
+            lambda: want("blind"),
             icon=":material/balance:",
             help="Mark a shuffle of this stage's top ten and stage 1's, to see your gain.",
             disabled=stage is Stage.BASELINE,
-            on_click=want,
-            args=["blind"],
         )
         st.space("stretch")
-        search_bar.save_session(user)
-    return search
+        saving = st.container(width="content")
+    if st.session_state.setdefault("mode shown", mode) != mode:
+        st.session_state["mode shown"] = mode
+        want("batch")
+    return Search(collection.name, query, user, concept, stage, model, mode=mode), tuning, saving
 
 
-def want(round: Literal["batch", "blind"]) -> None:
-    st.session_state.wanted = round
+def attributes(search: Search, shown: Round) -> None:
+    """Those of the ranking on screen, with the user's changes since."""
+    used, profile = shown.rankings[-1], Context(search).own_profile
+    tune = st.popover(
+        "Attributes",
+        icon=":material/tune:",
+        key="tune",
+        on_change="rerun",
+        disabled=not used.stage.uses_attributes,
+    )
+    if tune.open and used.stage.uses_attributes:
+        with tune, st.container(width=680):
+            attribute_editor(profile, overlay(used.attributes, profile.edits))
+            if (asked := search_bar.llm_answer(Context(search))).done() and asked.result().id:
+                actions.view_button("llm", "Ask the LLM again", search_bar.ask_again)
 
 
 def llm_answer(context: Context) -> Future[Answer] | None:
     return search_bar.llm_answer(context) if context.search.stage.uses_attributes else None
 
 
-def by_now(asked: Future[Answer] | None) -> Answer:
-    """Results never wait for the LLM."""
-    if asked and not asked.done():
-        return Answer(problem="The LLM is still thinking.")
-    return asked.result() if asked else Answer()
+def by_now(context: Context, asked: Future[Answer] | None) -> Answer:
+    """Results never wait for the LLM. Until it has answered, its last answer serves."""
+    if asked is None:
+        return Answer()
+    return asked.result() if asked.done() else suggestions.last_answer(context)
 
 
 def answer(context: Context) -> Answer:
-    return by_now(llm_answer(context))
+    return by_now(context, llm_answer(context))
 
 
 def grid_of(shown: Round) -> grid.Grid:
@@ -118,16 +122,19 @@ def grid_of(shown: Round) -> grid.Grid:
         shown.collection_id,
         summary=shown.verdict,
         next_label="Next batch",
+        takes_keys=True,
         image_actions=[] if shown.kind is Kind.BLIND else [why.WHY, MORE_LIKE_THIS],
     )
 
 
 def grid_after(view: str, search: Search, asked: Future[Answer] | None) -> grid.Grid:
     """Called outside any run of the page."""
-    context, shown = Context(search), rounds.find(place.round_id(view))
+    context, shown = Context(search), rounds.find(pickers.number(view) or 0)
     if not (shown and search_bar.shows(shown, context)):
         raise BeholderError("The search has changed.")
-    return grid_of(searching.batch(context, by_now(asked), rounds.with_todays_marks(shown)))
+    return grid_of(
+        searching.batch(context, by_now(context, asked), rounds.with_todays_marks(shown))
+    )
 
 
 def round_to_show(context: Context, shown: Round | None, request: grid.Request | None) -> Round:
@@ -148,7 +155,7 @@ def plateau_notice(round_id: int, _context: Context) -> str | None:
 
 
 def steering_line(context: Context, shown: Round) -> None:
-    said, used = answer(context), shown.rankings[-1]
+    asked, used = llm_answer(context), shown.rankings[-1]
     marks = len(context.profile.marks) if context.profile else 0
     notes = [
         f"Your profile has {counted(marks, 'mark')}." if used.uses_profile else "Not steered.",
@@ -158,47 +165,45 @@ def steering_line(context: Context, shown: Round) -> None:
         and f"It starts from {counted(len(used.settings['group']), 'other user')}.",
         used.stage is Stage.PERSONAL and plateau_notice(shown.id, context),
         used.sae and f"SAE: {used.sae}.",
-        said.notice,
-        searching.length_notice(context),
+        asked and search_bar.attributes_notice(used, asked),
+        searching.query_notice(context),
         context.collection.pending and "The collection is not fully indexed yet.",
     ]
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
         st.caption(plain(" ".join(note for note in notes if note)), width="content")
-        if used.stage.uses_attributes:
-            if not (asked := search_bar.llm_answer(context)).done():
-                waiting.rerun_when_done(asked)
-            elif used.attributes != ranking.attributes_in_force(context, asked.result()):
-                st.button(
-                    "Rank again with the new attributes",
-                    icon=":material/refresh:",
-                    on_click=want,
-                    args=["batch"],
-                )
+        if asked and not asked.done():
+            waiting.rerun_when_done(asked)
+        elif asked and used.attributes != ranking.attributes_in_force(context, asked.result()):
+            label = "Rank again with the new attributes"
+            actions.view_button("again", label, lambda: want("batch"), icon=":material/refresh:")
 
 
 def earlier_rounds(shown: Round) -> None:
+    """Not beside a blind check: a mark that moved one would tell whose image that was."""
+    if shown.kind is Kind.BLIND and not shown.is_complete:
+        return
     where = {"session_id": shown.session_id, "profile_id": shown.profile_id}
     badges = [
         f":{'violet' if each.kind is Kind.BLIND else 'gray'}-badge[{each.headline}]"
         for each in reversed(rounds.latest((Kind.FIND, Kind.BLIND), ROUNDS_IN_VIEW, **where))
-        if each.is_scored and each.id != shown.id and (each.kind is Kind.FIND or each.is_complete)
+        if each.scored and each.id != shown.id and (each.kind is Kind.FIND or each.is_complete)
     ]
     if badges:
         st.markdown("P@10 in earlier rounds: " + " ".join(badges), width="content")
 
 
-@st.fragment
+@actions.fragment
 def results(user: str, search: Search) -> None:
-    place.catch_up(Kind.FIND, grid.moved_to("results"))
-    last = place.restore(user, KINDS)
+    position.catch_up(Kind.FIND, grid.moved_to("results"))
+    last = position.restore(user, KINDS)
     request = grid.request("results", last and last.id)
     if request and request.image and request.action == MORE_LIKE_THIS:
-        search_bar.start_from(user, request.image)
-        st.rerun()
+        start = partial(examples.start, user, request.image)
+        Action("more like this", request.image).run(start, search_bar.open_example)
     with waiting.progress() as report:
         context = Context(search, report)
         shown = round_to_show(context, last, request)
-    place.keep(Kind.FIND, shown)
+    position.keep(Kind.FIND, shown)
     with st.container(
         horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
     ):
@@ -206,7 +211,7 @@ def results(user: str, search: Search) -> None:
         earlier_rounds(shown)
     asked = llm_answer(context)
     grid_of(shown).show(after=lambda view: grid_after(view, search, asked))
-    why.explain_if_asked(search, request)
+    why.explain_if_asked(search, shown, request)
     if not shown.pool:
         st.info(
             "You have marked or passed over every image. Next batch brings back the unmarked ones."
@@ -214,4 +219,10 @@ def results(user: str, search: Search) -> None:
 
 
 user = place.require_user()
-results(user, settings(user, place.restore(user, KINDS)))
+search, tuning, saving = settings(user, position.restore(user, KINDS))
+results(user, search)
+if on_screen := position.restore(user, KINDS):
+    with tuning:
+        attributes(search, on_screen)
+with saving:
+    search_bar.save_session(user)

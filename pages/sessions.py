@@ -7,7 +7,7 @@ import streamlit as st
 from core.workflows import metrics, profiles, rounds, sessions
 from core.workflows.metrics import MEASURES, Measure, Score
 from core.workflows.sessions import Filter, Session
-from pages.controls import charts
+from pages.controls import charts, pickers
 from pages.frame import entry, place
 from pages.session.detail import session_detail
 from pages.session.exchange import export_buttons, import_button
@@ -16,20 +16,17 @@ LISTED, COMPARED = 50, 200
 
 
 def filters() -> tuple[Filter, Measure]:
-    me = place.known_user()
-    users = [None, *profiles.user_names()] if entry.admit().is_owner else [me]
+    me, labeller = place.known_user(), entry.admit().labeller
+    names = [labeller] if labeller else ["", *profiles.user_names()]
+    users = {name: name or "Everyone" for name in names}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        user = st.selectbox("User", users, users.index(me), lambda name: name or "Everyone")
-        concept = st.selectbox(
-            "Concept",
-            sessions.concept_names(entry.admit().labeller or user),
-            None,
-            placeholder="Any",
-        )
+        user = pickers.pick("User", users, "sessions of", me or "", me) or labeller
+        named = {"": "Any"} | {name: name for name in sessions.concept_names(user)}
+        if (concept := pickers.pick("Concept", named, "sessions about", "", user or "")) is None:
+            st.stop()
         days = st.date_input("Dates", [], format="YYYY-MM-DD")
-        measure = st.selectbox("Measure", MEASURES, format_func=MEASURES.__getitem__, width=130)
-        # A browser can send any value for a widget.
-        chosen = Filter(entry.admit().labeller or user, concept, *(days or [None])[:1], *days[-1:])
+        measure = pickers.pick_fixed("Measure", MEASURES, MEASURES.__getitem__, width=130)
+        chosen = Filter(user, concept or None, *(days or [None])[:1], *days[-1:])
         export_buttons(chosen)
         if entry.admit().is_owner:
             import_button()
@@ -131,19 +128,21 @@ if not found:
         "pages/search.py", label="No sessions here. A search starts one.", icon=":material/search:"
     )
     st.stop()
-one_tab, across_tab = st.tabs(["Sessions", "Across sessions"], key="view", on_change="rerun")
+one_tab, across_tab = st.tabs(
+    ["Sessions", "Across sessions"], key="view", on_change="rerun", bind="query-params"
+)
 if len(found) > (most := LISTED if one_tab.open else COMPARED):
     (one_tab if one_tab.open else across_tab).caption(
         f"The newest {most} of {len(found):,} sessions. Filter for others; exports hold all."
     )
-    found = found[:most]
+    found = [s for at, s in enumerate(found) if at < most or s.id == pickers.chosen("session")]
 shown = rounds.about(chosen.concept, rounds.of_sessions(each.id for each in found))
 scores = metrics.scores(shown)
 if one_tab.open:
     with one_tab:
         made = sessions.marks_made(found)
         listing(found, made, scores, measure)
-        session_detail(found, shown, made, measure)
+        session_detail(found, chosen, shown, made, measure)
 if across_tab.open:
     with across_tab:
         if scores:

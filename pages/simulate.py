@@ -1,5 +1,7 @@
 """Plan how many marks a study needs, with a simulated user and known labels."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.ranking.mode import Mode
@@ -7,25 +9,34 @@ from core.ranking.simulation import ROUND, Protocol
 from core.steering.stage import Stage
 from core.workflows import collections, simulations
 from core.workflows.collections import Collection
-from pages.controls import charts, waiting
+from pages.controls import charts, pickers
+from pages.controls.actions import Action
+from pages.controls.errors import errors_here
 from pages.controls.text import plain
-from pages.controls.uploads import on_disk, table_uploader
+from pages.controls.uploads import read_upload, table_uploader
 from pages.frame import entry, place
 
 
 def known_labels(collection: Collection) -> simulations.Truth:
     tags = sorted(collections.tags(collection).counts)
-    chosen = st.multiselect(
-        "Concepts, from the collection's tags", tags, tags[:3], disabled=not tags
-    )
+    label = "Concepts, from the collection's tags"
+    chosen = pickers.pick_many(label, tags, f"tags of {collection.id}", tags[:3], disabled=not tags)
     table = table_uploader("Or a table of relevant images, with the columns concept and file")
     if table is None:
-        return {tag.replace("_", " "): collections.some_images(collection, tag) for tag in chosen}
-    with on_disk(table) as path:
-        truth, left_out = simulations.truth_from_table(collection.name, path)
-    if left_out:
-        st.caption(left_out)
-    return truth
+        known = (tag for tag in chosen if tag in tags)
+        return {tag.replace("_", " "): collections.some_images(collection, tag) for tag in known}
+    with errors_here():
+        truth, notice = read_upload(table, partial(simulations.truth_from_table, collection.name))
+        if notice:
+            st.caption(plain(notice))
+        return truth
+    return {}
+
+
+def play(stage: Stage) -> simulations.Simulated:
+    own_mode = mode if stage is Stage.PERSONAL else Mode.FIND
+    protocol = Protocol(own_mode, tuple(range(0, most + 1, ROUND)), noise)
+    return simulations.simulate(collection.name, truth, stage, protocol, report=simulate.report)
 
 
 entry.admit(owner_only=True)
@@ -35,31 +46,24 @@ with settings:
     st.header("How many marks does it take?", anchor=False)
     collection = place.collection_picker()
     truth = known_labels(collection)
-    stages = st.multiselect(
-        "Stages", list(Stage), [Stage.BASELINE, Stage.LINEAR, Stage.PERSONAL], lambda s: s.title
-    )
+    titles = {stage.title: stage for stage in Stage}
+    usual = [stage.title for stage in (Stage.BASELINE, Stage.LINEAR, Stage.PERSONAL)]
+    picked = pickers.pick_many("Stages", list(titles), "stages", usual)
+    stages = [stage for title, stage in titles.items() if title in picked]
     with st.container(horizontal=True, gap="medium"):
         mode = st.radio("Stage 7's mode", [Mode.TEACH, Mode.FIND], format_func=str.capitalize)
         most = st.slider("Marks", 20, 300, 100, ROUND)
         noise = st.slider("Wrong marks", 0, 30, 0, format="%d%%") / 100
-    if st.button("Simulate", type="primary", disabled=not (truth and stages)):
-        with results, waiting.progress() as report:
-            st.session_state.simulated = {
-                stage: simulations.simulate(
-                    collection.name,
-                    truth,
-                    stage,
-                    Protocol(
-                        mode if stage is Stage.PERSONAL else Mode.FIND,
-                        tuple(range(0, most + 1, ROUND)),
-                        noise,
-                    ),
-                    report=report,
-                )
-                for stage in sorted(stages)
-            }
+    labels = hash(tuple((concept, frozenset(images)) for concept, images in truth.items()))
+    simulate = Action("simulate", (collection.id, labels, stages, mode, most, noise))
+    played = simulate.result(
+        "Simulate",
+        lambda: {stage: play(stage) for stage in stages},
+        type="primary",
+        disabled=not (truth and stages),
+    )
 with results:
-    if played := st.session_state.get("simulated"):
+    if played:
         charts.learning_curves({stage: each.curve for stage, each in played.items()})
         notices = dict.fromkeys(notice for each in played.values() for notice in each.notices)
         st.caption(plain(" ".join(["Means over the concepts and three splits.", *notices])))

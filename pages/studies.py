@@ -5,9 +5,11 @@ import streamlit as st
 from core.workflows import collections
 from core.workflows.studies import lifecycle
 from core.workflows.studies.lifecycle import State
+from pages.controls import pickers
 from pages.frame import entry, place
 from pages.study import analysis, designing, following
 
+NEW = 0
 TABS = {
     "Participants": following.participants_tab,
     "Results": analysis.results_tab,
@@ -28,30 +30,26 @@ if not ready and not studies:
     )
     st.stop()
 
-options = [*studies, 0]
-titles = {key: f"{each.design.name} ({each.state})" for key, each in studies.items()} | {
-    0: "New study"
-}
-if (opened := st.session_state.pop("open study", None)) in studies:
-    st.session_state.study = opened
+titles = {id: f"{each.design.name} ({each.state})" for id, each in studies.items()}
+titles[NEW] = "New study"
+pickers.follow_url("study", pickers.number)
 with st.container(horizontal=True, vertical_alignment="center"):
-    study = studies.get(
-        st.selectbox(
-            "Study",
-            options,
-            format_func=titles.__getitem__,
-            key="study",
-            label_visibility="collapsed",
-        )
+    chosen = pickers.pick(
+        "Study", titles, "study", next(iter(titles)), label_visibility="collapsed"
     )
-    if study:
-        following.actions(study)
+    if chosen is None:
+        st.stop()
+    if study := studies.get(chosen):
+        following.study_actions(study)
+    pickers.publish("study", study and study.id)
 
 if study is None or study.state is State.DRAFT:
     designing.editor(study, ready)
 else:
     for tab, show in zip(
-        st.tabs(list(TABS), key="study tab", on_change="rerun"), TABS.values(), strict=True
+        st.tabs(list(TABS), key="part", on_change="rerun", bind="query-params"),
+        TABS.values(),
+        strict=True,
     ):
         if tab.open:
             with tab:

@@ -1,5 +1,7 @@
 """All that a participant sees: consent, instructions, the task and their progress."""
 
+import json
+
 import streamlit as st
 
 from core import limits
@@ -7,28 +9,57 @@ from core.workflows.studies import lifecycle, participants, taking_part
 from core.workflows.studies.lifecycle import State, Study
 from core.workflows.studies.participants import Participant, Standing
 from core.workflows.studies.taking_part import Screen, Step
+from pages.controls import actions
+from pages.controls.actions import Action
 from pages.controls.text import plain
 from pages.frame import entry
 from pages.grid import grid
 
+REMEMBERED_SECONDS = 365 * 24 * 3600
 
-def passage(text: str) -> None:
-    st.markdown("\n\n".join(map(plain, text.splitlines())), width=720)
+
+def cookie(study: Study) -> str:
+    return f"beholder_study_{study.token[:12]}"
+
+
+def open_link(person: Participant) -> None:
+    st.query_params.from_dict({"take_part": person.token})
+
+
+def returning(study: Study) -> Participant | None:
+    """Whoever has taken part in this browser, unless the visitor says that they are another."""
+    found = participants.by_token(st.context.cookies.get(cookie(study), ""))
+    is_other = st.session_state.get("is_another") or "PROLIFIC_PID" in st.query_params
+    return found[1] if found and found[0].id == study.id and not is_other else None
+
+
+def welcome_back(person: Participant) -> None:
+    st.header("You have been here before", anchor=False)
+    st.write("Someone has already started this study in this browser.")
+    actions.view_button("back", "That was me: go on", lambda: open_link(person), type="primary")
+    actions.view_button(
+        "back", "I am someone else", lambda: st.session_state.update(is_another=True)
+    )
 
 
 def consent(study: Study, invited: Participant | None) -> None:
     st.header("Before you start", anchor=False)
-    passage(study.design.consent)
-    if st.button("I agree to take part", type="primary"):
-        person = participants.consent(study, invited, st.query_params.get("PROLIFIC_PID"))
-        st.query_params.from_dict({"take_part": person.token})
-        st.rerun()
+    st.text(study.design.consent, width=720)
+    outside_id = st.query_params.get("PROLIFIC_PID")
+    Action("consent", (study.id, invited and invited.id, outside_id)).button(
+        "I agree to take part",
+        lambda: participants.consent(study, invited, outside_id),
+        open_link,
+        type="primary",
+    )
 
 
 def instructions(study: Study, person: Participant) -> None:
     st.header(f"Session {person.sessions_done + 1} of {study.design.sessions}", anchor=False)
-    passage(study.design.instructions)
-    st.button("Start", type="primary", on_click=taking_part.start_session, args=[person])
+    st.text(study.design.instructions, width=720)
+    Action("start session", (person.id, person.sessions_done)).button(
+        "Start", lambda: taking_part.start_session(person), type="primary"
+    )
 
 
 @st.fragment
@@ -53,12 +84,13 @@ def task(token: str) -> None:
         grid.Target(person.token, origin="study"),
         summary=f"{left} left to mark" if left else "All marked",
         next_label="Next",
+        takes_keys=True,
     ).show()
 
 
 def questions(study: Study, person: Participant) -> None:
     st.header("That was the last screen", anchor=False)
-    with st.form("questions", border=False, width=720):
+    with Action("finish session", (person.id, person.sessions_done)).form(width=720) as finish:
         answers = {
             each.text: st.text_area(plain(each.text), max_chars=limits.ANSWER_CHARACTERS)
             if each.kind == "text"
@@ -70,12 +102,18 @@ def questions(study: Study, person: Participant) -> None:
             )
             for each in study.design.questions
         }
-        if st.form_submit_button("Finish this session", type="primary"):
-            taking_part.finish_session(study, person, answers)
-            st.rerun()
+        finish.button(
+            "Finish this session",
+            lambda: taking_part.finish_session(study, person, answers),
+            type="primary",
+        )
 
 
 def enrolled(study: Study, person: Participant) -> None:
+    remembered = (
+        f"{cookie(study)}={person.token}; Max-Age={REMEMBERED_SECONDS}; SameSite=Lax; Path=/"
+    )
+    entry.script(f"document.cookie = {json.dumps(remembered)}")
     if person.standing is Standing.DONE:
         st.header("Thank you. You have finished.", anchor=False)
         st.write("Your completion code:")
@@ -94,12 +132,27 @@ def enrolled(study: Study, person: Participant) -> None:
         questions(study, person)
     else:
         task(person.token)
-    with st.popover("Withdraw", type="tertiary"):
+    with Action("withdraw", person.id).popover("Withdraw", type="tertiary") as leave:
         st.write("This erases all of your answers for good, and your link stops working.")
-        if st.button("Withdraw and erase my answers"):
-            participants.withdraw(person)
-            st.session_state.has_withdrawn = True
-            st.rerun()
+        leave.button(
+            "Withdraw and erase my answers",
+            lambda: participants.withdraw(person),
+            lambda _: st.session_state.update(has_withdrawn=True),
+        )
+
+
+def end_preview(study: Study) -> None:
+    def back(_: None) -> None:
+        st.query_params.clear()
+        entry.go("studies")
+        st.stop()
+
+    Action("end preview", study.id).button(
+        "End the preview, and erase it",
+        lambda: lifecycle.delete(study),
+        back,
+        icon=":material/close:",
+    )
 
 
 found = participants.by_token(
@@ -112,14 +165,13 @@ if found is None:
     )
     st.stop()
 study, person = found
-if study.state is State.PREVIEW and st.button(
-    "End the preview, and erase it", icon=":material/close:"
-):
-    lifecycle.end_previews()
-    entry.go("studies")
-elif person and person.standing is not Standing.INVITED:
+if study.state is State.PREVIEW:
+    end_preview(study)
+if person and person.standing is not Standing.INVITED:
     enrolled(study, person)
 elif study.state is State.CLOSED:
     st.header("This study has closed", anchor=False)
+elif not person and (earlier := returning(study)):
+    welcome_back(earlier)
 else:
     consent(study, person)

@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import astuple, fields
+from dataclasses import astuple, fields, replace
 from datetime import date, datetime
 from enum import StrEnum
 
@@ -42,7 +42,9 @@ def export(form: Format, chosen: Filter) -> dict[str, bytes]:
         "rankings.csv": _table("rankings.csv", _ranking_rows(shown)),
     }
     if form is Format.TREC:
-        return files | trec([each for each in shown if each.is_scored], _stage_run)
+        return files | trec(
+            [replace(r, rankings=tuple(r.scored)) for r in shown if r.scored], _stage_run
+        )
     about = [(s.id, s.user, s.name, s.notes, s.started.isoformat(), s.is_open) for s in found]
     with reading() as db:
         return files | {

@@ -1,34 +1,47 @@
 """Links that let a labeller in as one user."""
 
-from core import names
+from dataclasses import dataclass
+
+from core.errors import BeholderError
 from core.workflows import profiles
 from core.workflows.home import reading, writing
 from db import lookup
-from db.study_models import Invitation
+from db import study_models as tables
 
 
-def every() -> dict[str, str]:
-    """Each labeller's token."""
+@dataclass(frozen=True)
+class Invitation:
+    id: int
+    user: str
+    token: str
+
+
+def every() -> list[Invitation]:
     with reading() as db:
-        return {row.user.name: row.token for row in lookup.every(db, Invitation)}
+        return [_invitation(row) for row in lookup.every(db, tables.Invitation)]
 
 
 def user_of(token: str) -> str | None:
     with reading() as db:
-        row = lookup.one(db, Invitation, token=token)
+        row = lookup.one(db, tables.Invitation, token=token)
         return row.user.name if row else None
 
 
-def invite(name: str) -> str:
-    """Gives a new token; the user's earlier one stops working."""
-    revoke(name)
+def invite(name: str) -> Invitation:
     with writing() as db:
-        db.add(row := Invitation(user=profiles.user_row(db, name)))
-    return row.token
+        user = profiles.user_row(db, name)
+        db.flush()
+        if lookup.one(db, tables.Invitation, user_id=user.id):
+            raise BeholderError(f"{user.name} has a link already. To replace it, revoke it first.")
+        db.add(row := tables.Invitation(user=user))
+        db.flush()
+        return _invitation(row)
 
 
-def revoke(name: str) -> None:
+def revoke(invitation: Invitation) -> None:
     with writing() as db:
-        for row in lookup.every(db, Invitation):
-            if row.user.key == names.key(name):
-                db.delete(row)
+        lookup.erase(db, tables.Invitation, id=invitation.id)
+
+
+def _invitation(row: tables.Invitation) -> Invitation:
+    return Invitation(row.id, row.user.name, row.token)

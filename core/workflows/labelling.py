@@ -21,7 +21,6 @@ from core.workflows.ranking import Ranking
 from core.workflows.rounds import Kind, Round
 from core.workflows.search import Context
 
-THRESHOLD = 0.5
 SAME = 1e-3
 """Probabilities that are this close come from one model, fitted twice."""
 
@@ -104,7 +103,7 @@ class Labelling:
             list(drawn),
             list(drawn.values()),
         )
-        return rounds.record(self.context, Kind.AUDIT, [sample])
+        return rounds.record(self.context, Kind.AUDIT, [sample], anew=True)
 
     def unfinished_audit(self) -> Round | None:
         audits = filter(self._is_current, self._audits)

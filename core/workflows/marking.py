@@ -24,8 +24,8 @@ class MarkEvent(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    id: Annotated[str, Field(min_length=8, max_length=64)]
-    profile: Annotated[str, Field(max_length=64)]
+    id: Annotated[str, Field(pattern="^[ -~]{8,64}$")]
+    profile: Annotated[str, Field(pattern="^[ -~]{1,64}$")]
     image: ImageHash
     judgment: Judgment | None
     origin: Origin = "page"

@@ -79,8 +79,7 @@ def scores(rounds: Iterable[Round]) -> list[Score]:
             all(image in shown.marks for image in ranking.images[:K]),
         )
         for shown in rounds
-        if shown.is_scored
-        for ranking in shown.rankings
+        for ranking in shown.scored
     ]
 
 

@@ -112,6 +112,12 @@ def taught(user: str) -> dict[str, str]:
         return {row.name: row.query for row in queries.taught(db, names.key(user))}
 
 
+def taught_names(user: str) -> dict[int, str]:
+    """The name of each of those concepts, by its profile's id."""
+    with reading() as db:
+        return {row.id: row.name for row in queries.taught(db, names.key(user))}
+
+
 def profile_row(db: Db, user: str, concept: str) -> models.Profile:
     """Users and concepts are created on first use."""
     concept = names.tidy(concept, "concept")

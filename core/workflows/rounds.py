@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from core import names
@@ -59,7 +60,10 @@ class Round:
     passed_over: tuple[str, ...]
     rankings: tuple[Ranking, ...]
     marks: dict[str, Judgment]
-    """On its images: as they stand, or as they stood when its session closed."""
+    """On its images: as they stand, or as they stood when its session closed.
+
+    Those made on the round itself always count: it can stay on screen after its session has closed.
+    """
 
     @cached_property
     def pool(self) -> list[str]:
@@ -73,10 +77,13 @@ class Round:
     def qrels(self) -> dict[str, bool]:
         return decided(self.marks)
 
-    @property
-    def is_scored(self) -> bool:
-        """A round in which nothing was judged has no score, as with trec_eval."""
-        return self.kind.is_scored and bool(self.qrels)
+    @cached_property
+    def scored(self) -> list[Ranking]:
+        """The rankings that have a score. As with trec_eval, one with nothing judged has none."""
+        judged = (
+            each for each in self.rankings if not self.qrels.keys().isdisjoint(each.images[:K])
+        )
+        return list(judged) if self.kind.is_scored else []
 
     @property
     def is_complete(self) -> bool:
@@ -126,14 +133,27 @@ class Round:
 
 
 def record(
-    context: Context, kind: Kind, rankings: Iterable[Ranking], passed_over: Sequence[str] = ()
+    context: Context,
+    kind: Kind,
+    rankings: Sequence[Ranking],
+    passed_over: Sequence[str] = (),
+    anew: bool = False,
 ) -> Round:
-    """Stores the rankings in the user's current session, before anything in them is marked."""
+    """Stores the rankings in the user's current session, before anything in them is marked.
+
+    If the session has this very round already, gives that, so its marks are not scored twice.
+    """
     search = context.search
     with writing() as db:
         profile = profiles.profile_row(db, search.user or "", search.concept_name)
+        session = sessions.current_row(db, profile.user)
+        where = {"session_id": session.id, "collection_id": context.collection.id, "kind": kind}
+        for twin in () if anew else from_rows(db, queries.unmarked_since(db, profile.id, **where)):
+            is_same = (twin.query, twin.passed_over) == (search.query, tuple(passed_over))
+            if is_same and all(map(_is_same, twin.rankings, rankings)):
+                return twin
         row = models.Round(
-            session=sessions.current_row(db, profile.user),
+            session=session,
             profile=profile,
             collection_id=context.collection.id,
             kind=kind,
@@ -217,7 +237,9 @@ def from_rows(db: Db, rows: Sequence[models.Round]) -> list[Round]:
         point = row.session.closing_point
         images = dict.fromkeys(image for ranking in row.rankings for image in ranking.images)
         made = (mark for image in images for mark in history.get((row.profile_id, image), ()))
-        return profiles.standing(mark for mark in made if point is None or mark.id <= point)
+        return profiles.standing(
+            m for m in made if point is None or m.id <= point or m.round_id == row.id
+        )
 
     return [
         Round(
@@ -242,6 +264,12 @@ def from_rows(db: Db, rows: Sequence[models.Round]) -> list[Round]:
         )
         for row in rows
     ]
+
+
+def _is_same(one: Ranking, other: Ranking) -> bool:
+    """Scores are not compared, as a second fit can differ in the last digits."""
+    parts = attrgetter("stage", "uses_profile", "models", "attributes", "images")
+    return bool(parts(one) == parts(other))
 
 
 def _ranking_row(ranking: Ranking) -> models.Ranking:

@@ -1,7 +1,9 @@
 """The searches that people run: a batch, a blind round, and all stages at once."""
 
+import unicodedata
 from dataclasses import dataclass, replace
 
+from core.embedding.models import Model
 from core.progress import Report, silent
 from core.steering.stage import DEFAULT_STAGE, Stage
 from core.workflows import embeddings, profiles, rounds, suggestions
@@ -31,12 +33,19 @@ def top_results(search: Search, k: int, report: Report = silent) -> Results:
     if search.user is not None:
         rounds.record(context, Kind(search.mode), [ranking])
     files = [context.index.files[context.index.rows[image]] for image in ranking.images]
-    return Results(ranking, files, list(filter(None, [answer.notice, length_notice(context)])))
+    return Results(ranking, files, list(filter(None, [answer.notice, query_notice(context)])))
 
 
-def length_notice(context: Context) -> str | None:
-    if any(embeddings.is_cut(model, context.search.query) for model in context.models):
+def query_notice(context: Context) -> str | None:
+    """Says why the model may not understand the query."""
+    query = "" if context.example else context.search.query
+    if any(embeddings.is_cut(model, query) for model in context.models):
         return "The query is longer than the model reads, so its end is left out."
+    is_latin = all("LATIN" in unicodedata.name(sign, "") for sign in query if sign.isalpha())
+    if not is_latin and Model.CLIP in context.models_for(context.search.stage):
+        return (
+            "CLIP reads English, and hardly any other script. The query will do better in English."
+        )
     return None
 
 
@@ -57,9 +66,10 @@ def blind(context: Context, answer: Answer) -> Round:
     return rounds.record(context, Kind.BLIND, rankings)
 
 
-def start_comparison(context: Context) -> Round:
+def start_comparison(context: Context, anew: bool = False) -> Round:
     """Stage 1 alone, which waits for nothing. `compare` adds the others."""
-    return rounds.record(context, Kind.COMPARE, [follow(context, Recipe(Stage.BASELINE, K))])
+    baseline = follow(context, Recipe(Stage.BASELINE, K))
+    return rounds.record(context, Kind.COMPARE, [baseline], anew=anew)
 
 
 def compare(context: Context, shown: Round, answer: Answer, uses_profile: bool) -> Round:

@@ -1,5 +1,7 @@
 """The Analyzer's questions, each with its answer and the evidence."""
 
+from typing import Any
+
 import streamlit as st
 
 from core.analysis import questions
@@ -8,11 +10,13 @@ from core.analysis.questions import Answer
 from core.workflows.analysis import runs
 from pages.analysis.hierarchy import results_section
 from pages.analysis.selecting import View
-from pages.controls import waiting
+from pages.controls import pickers, waiting
+from pages.controls.errors import errors_here
 from pages.controls.text import plain
 from pages.grid import grid
 
 OFFERED_LABELS = 1_000
+LOOKS: dict[str, Any] = {"width": 320, "label_visibility": "collapsed"}
 
 
 def questions_tab(view: View) -> None:
@@ -42,16 +46,18 @@ def questions_tab(view: View) -> None:
 
     if labels := questions.predicted_labels(analysis)[:OFFERED_LABELS]:
         _ask("Which tags does it associate with a predicted label?")
-        label = st.selectbox("Predicted label", labels, width=320, label_visibility="collapsed")
-        _show(questions.associations(analysis, label))
+        options = {label: label for label in labels}
+        if label := pickers.pick("Predicted label", options, "label", labels[0], run.id, **LOOKS):
+            _show(questions.associations(analysis, label))
 
     _ask("Is another model better?" + within)
-    others = [each for each in runs.every() if each.collection == run.collection and each != run]
-    if others:
-        other = st.selectbox(
-            "The other run", others, 0, lambda r: r.name, width=320, label_visibility="collapsed"
-        )
-        _show(analyzer.against(other, view.selection))
+    if others := {r.id: r for r in runs.every() if r.collection == run.collection and r != run}:
+        titles = {id: other.name for id, other in others.items()}
+        if other := pickers.pick(
+            "The other run", titles, "other run", max(others), run.id, **LOOKS
+        ):
+            with errors_here():
+                _show(analyzer.against(others[other], view.selection))
     else:
         st.write("Add a second run on this collection to compare them.")
 

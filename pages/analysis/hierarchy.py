@@ -52,12 +52,12 @@ def hierarchy_tab(view: View) -> None:
 
 
 def results_section(analyzer: Analyzer, rows: Sequence[int], title: str = "") -> grid.Section:
-    images, labels = [], {}
+    images, labels = [], []
     for result in (analyzer.analysis.results[row] for row in rows):
         said = f"{'✓' if result.correct else '✕'} {class_name(result.prediction or '')[:24]}"
         for side, file in enumerate(result.files):
             images.append(analyzer.images[file])
-            labels[images[-1]] = f"{'◧◨'[side]} {said}" if len(result.files) == 2 else said
+            labels.append(f"{'◧◨'[side]} {said}" if len(result.files) == 2 else said)
     return grid.Section(images, title, labels=labels)
 
 
@@ -67,7 +67,7 @@ def _figures(view: View, group: Group) -> dict[str, Any]:
     return {
         "Results": tally.total,
         "Errors": tally.errors,
-        "Accuracy": "" if tally.accuracy is None else f"{tally.accuracy:.1%}",
+        "Accuracy": None if tally.accuracy is None else round(100 * tally.accuracy, 1),
         "95% interval": "{:.1%} to {:.1%}".format(*tally.interval),
         "Rating": rating + " ⚠ worse than the rest" * group.is_worse,
     }
@@ -86,11 +86,26 @@ def _tree(view: View, groups: Mapping[str, Group], errors_only: bool) -> None:
     ]
     key = f"tree {view.analyzer.run.id} {errors_only}"
 
-    def select() -> None:
-        select_any([nodes[row][1].name for row in st.session_state[key].selection.rows])
+    names = [node.name for _, node in nodes]
+    ticked = [row for row, name in enumerate(names) if name in view.selection.any]
 
-    height = min(HEIGHT, 35 * len(rows) + 38)
-    st.dataframe(rows, height=height, hide_index=True, key=key, on_select=select)
+    def select() -> None:
+        """A group with two parents has two rows, which go together."""
+        now = set(st.session_state[key].selection.rows)
+        dropped = {names[row] for row in ticked if row not in now}
+        wanted = [*view.selection.any, *(names[row] for row in sorted(now))]
+        select_any([name for name in wanted if name not in dropped])
+
+    if sorted(st.session_state.get(key, {}).get("selection", {}).get("rows", [])) != ticked:
+        st.session_state[key] = {"selection": {"rows": ticked}}
+    st.dataframe(
+        rows,
+        height=min(HEIGHT, 35 * len(rows) + 38),
+        hide_index=True,
+        column_config={"Accuracy": st.column_config.NumberColumn(format="%.1f%%")},
+        key=key,
+        on_select=select,
+    )
 
 
 def _size(group: Group, errors_only: bool) -> int:
@@ -148,7 +163,9 @@ def _sunburst(view: View, groups: Mapping[str, Group], errors_only: bool) -> Non
                 "scale": {"domain": RATINGS, "range": COLOURS},
                 "legend": {"title": None, "orient": "bottom", "columns": 6, "symbolStrokeWidth": 0},
             },
-            "tooltip": [{"field": name} for name in tips],
+            "tooltip": [
+                {"field": n, "title": "Accuracy (%)" if n == "Accuracy" else n} for n in tips
+            ],
         },
     }
     labels = {

@@ -1,5 +1,6 @@
 """Making a run from a table of results, or from a profile."""
 
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -12,9 +13,10 @@ from core.workflows.analysis.runs import Run
 from core.workflows.collections import Collection
 from core.workflows.profiles import Profile
 from core.workflows.search import Context
-from pages.controls import waiting
+from pages.controls import pickers
+from pages.controls.actions import Action
 from pages.controls.errors import errors_here
-from pages.controls.uploads import on_disk, table_uploader
+from pages.controls.uploads import read_upload, table_uploader
 from pages.frame import place
 
 PREVIEW = 5
@@ -28,33 +30,45 @@ def new_run() -> None:
     table_tab, profile_tab = st.tabs(["A model's results", "A profile"])
     with table_tab, errors_here():
         _from_table(collection)
-    with profile_tab, errors_here():
+    with profile_tab:
         st.write("Each mark is set against a model that was fitted without it.")
-        profile = profile_picker("to analyse")
-        if st.button("Analyse this profile", type="primary", disabled=not profile) and profile:
-            with waiting.progress() as report:
-                context = Context.of_profile(collection.name, profile.name, profile.user, report)
-                _open(runs.from_profile(context))
+        _from_profile(collection)
 
 
 def profile_picker(purpose: str) -> Profile | None:
-    every = [(user, name) for user in profiles.user_names() for name in profiles.taught(user)]
-    chosen = st.selectbox(
+    every = {
+        id: f"{name} ({user})"
+        for user in profiles.user_names()
+        for id, name in profiles.taught_names(user).items()
+    }
+    chosen = pickers.pick(
         f"The profile {purpose}",
         every,
-        format_func=lambda each: f"{each[1]} ({each[0]})",
+        f"profile {purpose}",
+        next(iter(every), None),
         placeholder="Mark some images on the Search page first",
         width=480,
     )
-    return profiles.find(*chosen) if chosen else None
+    return profiles.by_id(chosen, None) if chosen else None
+
+
+def _from_profile(collection: Collection) -> None:
+    if profile := profile_picker("to analyse"):
+        analyse = Action("analyse profile", (collection.id, profile.id))
+        context = partial(Context.of_profile, collection.name, profile.name, profile.user)
+        analyse.button(
+            "Analyse this profile",
+            lambda: runs.from_profile(context(analyse.report)),
+            _open,
+            type="primary",
+        )
 
 
 def _from_table(collection: Collection) -> None:
     upload = table_uploader("A table of images, predictions and true labels, or of pairs")
     if upload is None:
         return
-    with on_disk(upload) as path:
-        table, named = layout(path)
+    table, named = read_upload(upload, layout)
     if named is None:
         st.info("The file has no header that names its columns. Check what each one holds.")
     start, row = named or guess(table), st.container(horizontal=True)
@@ -62,21 +76,28 @@ def _from_table(collection: Collection) -> None:
     roles = list(start)
     with row:
         for at, role in enumerate(start[:MOST_COLUMNS]):
-            key = f"{upload.file_id} {at}"
-            st.selectbox(f"Column {at + 1}", list(Role), list(Role).index(role), key=key, width=170)
-            roles[at] = Role(st.session_state[key])
+            roles[at] = pickers.pick_fixed(
+                f"Column {at + 1}",
+                Role,
+                index=list(Role).index(role),
+                key=f"{upload.file_id} {at}",
+                width=170,
+            )
     first = [cells[: len(titles)] for _, cells in table.lines[:PREVIEW]]
     st.dataframe(pd.DataFrame(first, columns=titles), hide_index=True)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Name", Path(upload.name).stem, width=320)
         tags, truth = collections.tags(collection), None
         if not {Role.LABEL, Role.CORRECT, Role.NUMBER} & set(roles):
-            options = [*tags.classes, *tags.flags]
-            truth = st.selectbox("True labels", options, None, placeholder="What fits", width=260)
-        if st.button("Analyse", type="primary"):
-            _open(runs.from_table(collection, name, table, roles, truth))
+            options = {"": "What fits"} | {tag: tag for tag in (*tags.classes, *tags.flags)}
+            truth = pickers.pick("True labels", options, "truth", "", collection.id, width=260)
+        Action("analyse table", (collection.id, upload.file_id)).button(
+            "Analyse",
+            lambda: runs.from_table(collection, name, table, roles, truth or None),
+            _open,
+            type="primary",
+        )
 
 
 def _open(run: Run) -> None:
-    st.session_state["open run"] = run.id
-    st.rerun()
+    pickers.choose("run", run.id)

@@ -1,5 +1,7 @@
 """The SPARQL box and the Turtle export."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -8,25 +10,31 @@ from core.analysis.graph import PREFIXES
 from core.analysis.sparql import EXAMPLES
 from core.names import counted
 from pages.analysis.selecting import View
-from pages.controls.errors import errors_here
+from pages.controls import pickers
+from pages.controls.actions import Action
 from pages.frame import entry
 
 
 def sparql_tab(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        example = st.selectbox("Example", EXAMPLES, label_visibility="collapsed")
+        example = pickers.pick_fixed("Example", EXAMPLES, label_visibility="collapsed")
         entry.download(
             "The run as Turtle", "run.ttl", lambda: view.analyzer.turtle(view.thresholds)
         )
-    with st.form("sparql", border=False):
-        query = st.text_area("Query", EXAMPLES[example], 180, label_visibility="collapsed")
-        st.caption(
-            f"Read-only, over the whole run, and stopped after {limits.SPARQL_SECONDS} s. "
-            f"These prefixes are set: {', '.join(PREFIXES)}."
-        )
-        is_asked = st.form_submit_button("Run the query", type="primary")
-    if is_asked:
-        with errors_here(), st.spinner("Querying"):
-            found = view.analyzer.sparql(query, view.thresholds)
-            st.caption(("The first " if found.is_cut else "") + counted(len(found.rows), "row"))
-            st.dataframe(pd.DataFrame(found.rows, columns=found.columns), hide_index=True)
+    query = st.text_area(
+        "Query",
+        EXAMPLES[example],
+        180,
+        key=f"sparql {example}",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    st.caption(
+        f"Read-only, over the whole run, and stopped after {limits.SPARQL_SECONDS} s. "
+        f"These prefixes are set: {', '.join(PREFIXES)}."
+    )
+    ask = Action("run query", (view.analyzer.run.id, view.thresholds, example))
+    work = partial(view.analyzer.sparql, query, view.thresholds)
+    if found := ask.result("Run the query", work, type="primary"):
+        st.caption(("The first " if found.is_cut else "") + counted(len(found.rows), "row"))
+        st.dataframe(pd.DataFrame(found.rows, columns=found.columns), hide_index=True)

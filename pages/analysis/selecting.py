@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import streamlit as st
 
 from core.analysis.analysis import Selection
 from core.analysis.rules import Thresholds
 from core.datasets.tags import YES
+from core.errors import BeholderError
 from core.vectors import Flags
 from core.workflows.analysis import tagging
 from core.workflows.analysis.analyzer import Analyzer
-from pages.controls.errors import errors_here
+from pages.controls import actions, pickers
+from pages.controls.actions import Action
+from pages.controls.errors import errors_here, show_error
 
 PICKERS = {"any": "Any of", "all": "All of", "none": "None of"}
 
@@ -42,49 +45,62 @@ def thresholds() -> Thresholds:
 
 
 def selection(analyzer: Analyzer) -> Selection:
-    options, kept = list(analyzer.analysis.nodes), analyzer.selections()
+    """Ends the page while the selection names something that this run lacks."""
+    options, picked = list(analyzer.analysis.nodes), {}
     with st.container(horizontal=True, vertical_alignment="center"):
-        picked = {
-            key: tuple(
-                st.multiselect(
-                    label,
-                    options,
-                    key=key,
-                    placeholder=label,
-                    label_visibility="collapsed",
-                    bind="query-params",
-                )
-            )
-            for key, label in PICKERS.items()
-        }
+        for key, label in PICKERS.items():
+            asked = st.query_params.get_all(key)
+            looks = {"placeholder": label, "label_visibility": "collapsed"}
+            picked[key] = tuple(pickers.pick_many(label, options, key, asked, **looks))
+            if list(picked[key]) != asked:
+                st.query_params[key] = picked[key]
         chosen = Selection(**picked)
-        with st.popover("Kept selections", icon=":material/bookmark:"):
-            _kept(analyzer, kept, chosen)
+        keep = Action("keep selection", (analyzer.collection.id, chosen))
+        with keep.popover("Kept selections", icon=":material/bookmark:"):
+            _kept(analyzer)
+            _keep(keep, analyzer, chosen)
+    try:
+        analyzer.analysis.selected(chosen)
+    except BeholderError as problem:
+        show_error(BeholderError(f"{problem} Take it out of the selection, or pick another run."))
+        st.stop()
     return chosen
 
 
 def select_any(names: Sequence[str]) -> None:
     """For a callback."""
-    st.session_state["any"] = list(dict.fromkeys(names))
+    pickers.choose_many("any", names)
 
 
-def _kept(analyzer: Analyzer, kept: dict[str, Selection], chosen: Selection) -> None:
+def _kept(analyzer: Analyzer) -> None:
     def use(selection: Selection) -> None:
         for key, names in asdict(selection).items():
-            st.session_state[key] = [analyzer.analysis.node(name).name for name in names]
+            pickers.choose_many(key, [analyzer.analysis.node(name).name for name in names])
 
-    if kept:
-        name = st.selectbox("Selection", kept, format_func=lambda n: f"{n}: {kept[n]}", width=420)
+    kept, collection = analyzer.selections(), analyzer.collection
+    titles = {name: f"{name}: {each}" for name, each in kept.items()}
+    if kept and (
+        name := pickers.pick(
+            "Selection", titles, "kept", next(iter(kept)), collection.id, width=420
+        )
+    ):
         with st.container(horizontal=True):
-            st.button("Use it", type="primary", on_click=use, args=[kept[name]])
-            st.button(
+            actions.view_button("selection", "Use it", partial(use, kept[name]), type="primary")
+            Action("forget selection", (collection.id, name, kept[name])).button(
                 "Forget it",
+                partial(tagging.forget_selection, collection, name),
+                lambda _: pickers.choose("kept", None),
                 disabled=kept[name] is tagging.USUAL_SELECTIONS.get(name),
-                on_click=tagging.forget_selection,
-                args=(analyzer.collection, name),
             )
-    with st.form("keep", border=False, clear_on_submit=True), errors_here():
-        name = st.text_input("Keep the present selection as")
-        if st.form_submit_button("Keep", disabled=not chosen.names):
-            tagging.keep_selection(analyzer.collection, name, chosen)
-            st.rerun()
+
+
+def _keep(keep: Action, analyzer: Analyzer, chosen: Selection) -> None:
+    with keep.form():
+        name = st.text_input("Keep the present selection as", key=f"{keep.key} name")
+        replace = st.checkbox("Replace a selection of that name", key=f"{keep.key} replace")
+        keep.button(
+            "Keep",
+            partial(tagging.keep_selection, analyzer.collection, name, chosen, replace=replace),
+            actions.confirms("The selection is kept."),
+            disabled=not chosen.names,
+        )

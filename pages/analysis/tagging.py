@@ -1,5 +1,7 @@
 """Adding tags and a hierarchy to a collection."""
 
+from functools import partial
+
 import streamlit as st
 
 from core import limits
@@ -8,56 +10,73 @@ from core.analysis.ontology import FACES
 from core.tables.reading import read_text
 from core.workflows import indexing
 from core.workflows.analysis import tagging
+from core.workflows.collections import Collection
 from pages.analysis.loading import profile_picker
 from pages.analysis.selecting import View
-from pages.controls import waiting
-from pages.controls.errors import errors_here
-from pages.controls.uploads import on_disk, table_uploader
+from pages.controls import actions
+from pages.controls.actions import Action
+from pages.controls.uploads import read_upload, table_uploader
 from pages.frame import entry
 
 
 def tags_tab(view: View) -> None:
-    collection = view.analyzer.collection
     estimates, files = st.columns(2, gap="large")
     with estimates:
-        st.subheader("Estimated tags", anchor=False)
-        for each in tagging.estimates(collection):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                share = f": the {each.share:.0%} most like it" if each.share else ""
-                st.text(each.name + ESTIMATE + share, width="stretch")
-                remove = tagging.remove_estimate
-                st.button(
-                    "Remove", f"remove {each.name}", on_click=remove, args=(collection, each.name)
-                )
-        with st.form("phrase", clear_on_submit=True), errors_here():
-            phrase = st.text_input("A phrase", placeholder="a face seen from the side")
-            percent = st.slider("Give it to the images most like it", 1, 50, 10, format="%d%%")
-            if st.form_submit_button("Add this phrase"):
-                tagging.estimate_by_phrase(collection, phrase, percent / 100)
-                st.rerun()
-        with st.container(border=True):
-            profile = profile_picker("to take labels from")
-            if st.button("Add this profile", disabled=not profile) and profile:
-                tagging.estimate_by_profile(collection, profile)
-                st.rerun()
+        _estimates(view.analyzer.collection)
     with files:
-        st.subheader("Your own files", anchor=False)
-        with st.form("tags", clear_on_submit=True), errors_here():
-            table = table_uploader("A table of tags, in the place of any that you gave before")
-            if st.form_submit_button("Use these tags") and table:
-                with on_disk(table) as path, waiting.progress() as report:
-                    indexing.keep_tags(collection, path, report)
-                st.rerun()
-        with st.form("ontology", clear_on_submit=True), errors_here():
-            most = limits.ONTOLOGY_BYTES // 10**6
-            upload = st.file_uploader("An ontology in Turtle", ["ttl"], max_upload_size=most)
-            if st.form_submit_button("Use this ontology") and upload:
-                with on_disk(upload) as path:
-                    tagging.set_ontology(collection, read_text(path))
-                st.rerun()
+        _own_files(view.analyzer.collection)
+
+
+def _estimates(collection: Collection) -> None:
+    st.subheader("Estimated tags", anchor=False)
+    for each in tagging.estimates(collection):
         with st.container(horizontal=True, vertical_alignment="center"):
-            turtle = tagging.ontology(collection)
-            entry.download("The ontology in use", "ontology.ttl", turtle.encode)
-            if turtle != FACES:
-                back = tagging.set_ontology
-                st.button("Go back to the one for faces", on_click=back, args=(collection, FACES))
+            share = f": the {each.share:.0%} most like it" if each.share else ""
+            st.text(each.name + ESTIMATE + share, width="stretch")
+            Action("remove estimate", (collection.id, each)).button(
+                "Remove", partial(tagging.remove_estimate, collection, each.name)
+            )
+    with Action("estimate by phrase", collection.id).form(border=True) as add:
+        phrase = st.text_input("A phrase", key=add.key, placeholder="a face seen from the side")
+        percent = st.slider("Give it to the images most like it", 1, 50, 10, format="%d%%")
+        add.button(
+            "Add this phrase",
+            partial(tagging.estimate_by_phrase, collection, phrase, percent / 100),
+        )
+    with st.container(border=True):
+        if profile := profile_picker("to take labels from"):
+            Action("estimate by profile", (collection.id, profile.id)).button(
+                "Add this profile", partial(tagging.estimate_by_profile, collection, profile)
+            )
+
+
+def _own_files(collection: Collection) -> None:
+    st.subheader("Your own files", anchor=False)
+    with Action("use tags", collection.id).form(border=True) as tags:
+        table = table_uploader(
+            "A table of tags, in the place of any that you gave before", tags.key
+        )
+        tags.button(
+            "Use these tags",
+            lambda: read_upload(
+                table, lambda path: indexing.keep_tags(collection, path, tags.report)
+            ),
+            actions.confirms("The table's tags are in use."),
+        )
+    with Action("use ontology", collection.id).form(border=True) as own:
+        most = limits.ONTOLOGY_BYTES // 10**6
+        upload = st.file_uploader(
+            "An ontology in Turtle", ["ttl"], key=own.key, max_upload_size=most
+        )
+        own.button(
+            "Use this ontology",
+            lambda: tagging.set_ontology(collection, read_upload(upload, read_text)),
+            actions.confirms("The ontology is in use."),
+        )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        turtle = tagging.ontology(collection)
+        entry.download("The ontology in use", "ontology.ttl", turtle.encode)
+        if turtle != FACES:
+            Action("reset ontology", (collection.id, hash(turtle))).button(
+                "Go back to the one for faces", partial(tagging.set_ontology, collection, FACES)
+            )

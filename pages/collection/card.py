@@ -5,8 +5,10 @@ import streamlit as st
 from core.names import counted
 from core.workflows import collections, jobs
 from core.workflows.collections import Collection
-from pages.controls import waiting
+from pages.controls import actions, pickers, waiting
+from pages.controls.actions import Action
 from pages.controls.text import plain
+from pages.frame import entry
 from pages.grid import grid
 
 SHOWN = 16
@@ -41,29 +43,35 @@ def collection_card(collection: Collection) -> None:
 
 
 def _actions(collection: Collection, is_running: bool) -> None:
-    key = collection.id
-    if st.button("Search", f"search {key}", type="primary", disabled=not collection.images):
-        st.session_state.collection = collection.name
+    def search() -> None:
+        pickers.choose("collection", collection.id, collection.name)
         st.switch_page("pages/search.py")
+
+    def remove() -> None:
+        collections.remove(collection)
+        jobs.cancel(collection)
+
+    id = collection.id
+    actions.view_button(
+        f"in {id}", "Search", search, type="primary", disabled=not collection.images
+    )
     if is_running:
-        st.button("Stop", f"stop {key}", on_click=jobs.cancel, args=[collection])
+        Action("stop indexing", id).button("Stop", lambda: jobs.cancel(collection))
     else:
         tip = "Takes in what was added, changed or moved."
-        st.button("Refresh", f"refresh {key}", tip, on_click=jobs.start, args=[collection])
-    with st.popover("Remove", key=f"remove {key}"):
+        Action("refresh collection", id).button("Refresh", lambda: jobs.start(collection), help=tip)
+    with Action("remove collection", id).popover("Remove") as removal:
         files = (
             "Its uploaded files are erased." if collection.is_uploaded else "No file is touched."
         )
-        st.write(f"{files} Marks and sessions stay.")
-        if st.button("Remove this collection", f"confirm {key}", type="primary"):
-            jobs.cancel(collection)
-            collections.remove(collection)
-            st.rerun()
+        st.write(f'This removes "{plain(collection.name)}". {files} Marks and sessions stay.')
+        removal.button("Remove this collection", remove, type="primary")
 
 
 @st.fragment(run_every=0.5)
 def _progress(collection: Collection, job: jobs.Job) -> None:
-    if not job.running or job.cancelled or collections.named(collection.name) != collection:
+    is_current = entry.visitor() and collection in collections.every()
+    if not job.running or job.cancelled or not is_current:
         st.rerun()
     share, text = waiting.bar(job.step, job.done, job.total)
     if (left := job.seconds_left) is not None:
@@ -75,15 +83,9 @@ def _progress(collection: Collection, job: jobs.Job) -> None:
 def _contents(collection: Collection, job: jobs.Job | None) -> None:
     tag = None
     if counts := collections.tags(collection).counts:
-        tag = st.selectbox(
-            "Tag",
-            sorted(counts),
-            None,
-            lambda name: f"{name} ({counts[name]:,})",
-            f"tag {collection.id}",
-            placeholder=f"Any of {counted(len(counts), 'tag')}",
-            width=320,
-        )
+        options = {"": f"Any of {counted(len(counts), 'tag')}"}
+        options |= {name: f"{name} ({counts[name]:,})" for name in sorted(counts)}
+        tag = pickers.pick("Tag", options, f"tag in {collection.id}", "", width=320) or None
     section = grid.Section(collections.some_images(collection, tag, SHOWN))
     grid.Grid(f"contents {collection.id}", tag, [section], collection_id=collection.id).show()
     if skipped := job.outcome.skipped if job and job.outcome else collections.skipped(collection):

@@ -6,10 +6,13 @@ import streamlit as st
 
 from core.personal import audit
 from core.workflows import collections, label_exports, personal, profiles, rounds
-from core.workflows.labelling import THRESHOLD, Labelling
+from core.workflows.labelling import Labelling
 from core.workflows.profiles import Profile
 from core.workflows.rounds import Round
 from core.workflows.search import Context
+from pages.concept.current import current
+from pages.controls import actions
+from pages.controls.actions import Action
 from pages.frame import entry
 from pages.grid import grid
 
@@ -18,39 +21,41 @@ BORDERLINE = 10
 
 def labels(context: Context) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
-        threshold = st.slider(
+        profile = context.own_profile
+        st.slider(
             "Call an image relevant from this probability up",
             0.01,
             0.99,
-            THRESHOLD,
+            profile.threshold,
             0.01,
-            key="threshold",
-            bind="query-params",
-            persist_state="session",
+            help="It is kept with the concept, for every export of its labels.",
+            **Action("set threshold", (profile.id, profile.threshold)).on_change(
+                functools.partial(profiles.set_threshold, profile)
+            ),
         )
-        labelling = Labelling(context, threshold)
+        labelling = Labelling(context)
         _export(labelling)
     st.write(labelling.summary, personal.plateau_notice(context) or "")
     if unfinished := labelling.unfinished_audit():
         st.caption("Mark all of these. They were drawn at random, and no stage learns from them.")
         _audit_grid(labelling.profile, unfinished)
-        st.button(
+        Action("give up audit", unfinished.id).button(
             "Give up this audit",
+            lambda: rounds.discard(unfinished),
             help="Its marks so far become ordinary ones.",
-            on_click=rounds.discard,
-            args=[unfinished],
         )
         return
     _quality(labelling)
     above, below = labelling.borderline(BORDERLINE)
     sections = [
-        grid.Section(list(side), title, note, {image: f"{p:.0%}" for image, p in side.items()})
+        grid.Section(list(side), title, note, [f"{p:.0%}" for p in side.values()])
         for side, title, note in (
             (above, "Just above", "relevant"),
             (below, "Just below", "irrelevant"),
         )
     ]
-    _borderline_grid(labelling.profile, sections, (context.point, threshold), context.collection.id)
+    view = (profile.id, context.collection.id, context.point, profile.threshold)
+    _borderline_grid(profile, sections, view, context.collection.id)
 
 
 def _quality(labelling: Labelling) -> None:
@@ -62,25 +67,24 @@ def _quality(labelling: Labelling) -> None:
         else:
             st.markdown(
                 "**How good are these labels?** What you marked so far was picked by the model, "
-                "so it cannot tell. A random audit can, in about two minutes.",
+                "so it cannot tell. A random audit can, in about two minutes. "
+                + (labelling.audit_notice or ""),
                 width="stretch",
             )
-        wants_audit = st.button(
+        Action("start audit", (labelling.profile.id, labelling.context.collection.id)).button(
             f"Audit {audit.SIZE} {'more' if quality else 'images'}",
+            labelling.start_audit,
             type="secondary" if quality else "primary",
             help=f"The estimates rest on {len(labelling.audited)} audited images."
             if quality
             else None,
             disabled=not labelling.unmarked.any(),
         )
-    if wants_audit:
-        labelling.start_audit()
-        st.rerun()
 
 
-@st.fragment
+@actions.fragment
 def _audit_grid(listed: Profile, sample: Round) -> None:
-    marks = profiles.require(listed.user, listed.name).marks
+    marks = current(listed).marks
     done = sum(image in marks for image in sample.pool)
     if grid.request("audit", sample.id):
         if done == len(sample.pool):
@@ -98,7 +102,7 @@ def _audit_grid(listed: Profile, sample: Round) -> None:
     ).show()
 
 
-@st.fragment
+@actions.fragment
 def _borderline_grid(
     listed: Profile, sections: list[grid.Section], view: object, collection_id: int
 ) -> None:
@@ -108,7 +112,7 @@ def _borderline_grid(
         "borderline",
         view,
         sections,
-        profiles.require(listed.user, listed.name).marks,
+        current(listed).marks,
         grid.Target(listed.uid),
         collection_id,
         summary="The closest calls",

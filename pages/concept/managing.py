@@ -2,41 +2,57 @@
 
 import streamlit as st
 
+from core.errors import BeholderError
 from core.names import counted
 from core.workflows import profiles
 from core.workflows.profiles import Profile
-from pages.frame import place
+from pages.controls import actions, pickers
+from pages.controls.actions import Action
+from pages.controls.text import plain
+from pages.searching import position
 
 
-def profile_actions(profile: Profile, others: list[str]) -> None:
-    if st.button("Search", icon=":material/search:", type="primary"):
-        place.go_to(profile.name, profile.query)
+def profile_actions(profile: Profile, concepts: dict[int, str]) -> None:
+    def search() -> None:
+        position.go_to(profile.name, profile.query)
         st.switch_page("pages/search.py")
-    with st.popover("Rename", key=f"rename {profile.name}"), st.form("rename", border=False):
-        name = st.text_input("New name", profile.name, help="The old name will still find it.")
-        if st.form_submit_button("Rename", type="primary"):
-            profiles.rename(profile, name)
-            _reopen(name)
-    with st.popover("Merge", disabled=not others, key=f"merge {profile.id}"):
-        target = st.selectbox("Merge into", others)
+
+    actions.view_button("concept", "Search", search, icon=":material/search:", type="primary")
+    with Action("rename concept", profile.id).popover("Rename") as rename, rename.form():
+        tip = "The old name will still find it."
+        name = st.text_input("New name", profile.name, key=rename.key, help=tip)
+        rename.button("Rename", lambda: profiles.rename(profile, name), type="primary")
+    _merge(profile, {id: name for id, name in concepts.items() if id != profile.id})
+    with Action("delete concept", profile.id).popover("Delete") as delete:
+        st.write(
+            f'This erases "{plain(profile.name)}" for good: its '
+            f"{counted(len(profile.marks), 'mark')}, its attributes and all its rankings."
+        )
+        delete.button(
+            "Delete this concept", lambda: profiles.delete(profile), _open, type="primary"
+        )
+
+
+def _merge(profile: Profile, others: dict[int, str]) -> None:
+    def join() -> int:
+        if (other := profiles.by_id(target or 0, None)) is None:
+            raise BeholderError("Choose the concept to merge into.")
+        profiles.merge(profile, other)
+        return other.id
+
+    with Action("merge concepts", profile.id).popover("Merge", disabled=not others) as merge:
+        target = pickers.pick(
+            "Merge into", others, f"merge {profile.id}", max(others, default=None)
+        )
         st.caption(
-            "Its marks and attributes join that concept's, for good. "
+            f'The marks and attributes of "{plain(profile.name)}" join that concept, for good. '
             "Where they differ, the later stands. Its audits' marks become ordinary ones."
         )
-        if st.button("Merge these concepts", type="primary") and target:
-            profiles.merge(profile, profiles.require(profile.user, target))
-            _reopen(target)
-    with st.popover("Delete", key=f"delete {profile.id}"):
-        marks = counted(len(profile.marks), "mark")
-        st.write(
-            f"This erases its {marks}, its attributes and its rankings in all sessions, for good."
-        )
-        if st.button("Delete this concept", type="primary"):
-            profiles.delete(profile)
-            _reopen("")
+        merge.button("Merge these concepts", join, _open, type="primary", disabled=not target)
 
 
-def _reopen(concept: str) -> None:
-    place.forget()
-    st.session_state.concept = " ".join(concept.split())
-    st.rerun()
+def _open(profile_id: int | None) -> None:
+    """Leaves a concept that is gone, on this page and on Search."""
+    position.forget()
+    st.session_state.concept = ""
+    pickers.choose("of", profile_id)

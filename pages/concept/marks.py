@@ -3,9 +3,10 @@
 import streamlit as st
 
 from core.judgment import Judgment
-from core.workflows import profiles
 from core.workflows.profiles import Profile
 from core.workflows.search import Context
+from pages.concept.current import current
+from pages.controls import actions
 from pages.grid import grid
 
 PAGE = 48
@@ -29,10 +30,10 @@ def marks(context: Context) -> None:
         st.caption("No marks of this kind.")
 
 
-@st.fragment
+@actions.fragment
 def _grid(listed: Profile, images: list[str], view: object) -> None:
     """Reruns alone, so an image stays in place when its mark is changed."""
-    profile = profiles.require(listed.user, listed.name)
+    profile = current(listed)
     summary = " · ".join(f"{profile.counts[each]:,} {each}" for each in Judgment)
     grid.Grid(
         "marks",

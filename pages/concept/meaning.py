@@ -1,11 +1,15 @@
 """What a concept means to its user, and how that changed."""
 
+from functools import partial
+
 import streamlit as st
 
 from core import names
 from core.attributes.attribute import Attribute
 from core.workflows import descriptions, history, profiles
 from core.workflows.search import Context
+from pages.controls import pickers
+from pages.controls.actions import Action
 from pages.controls.text import plain
 from pages.grid import grid
 
@@ -28,12 +32,11 @@ def in_words(context: Context) -> None:
             for phrase in phrases:
                 is_chosen = (phrase, positive) in chosen
                 attribute = Attribute(phrase, positive, 1, "Your marks lean this way.")
-                st.button(
+                Action("adopt phrase", (profile.id, phrase, positive)).button(
                     plain(phrase),
+                    partial(profiles.edit_attribute, profile.user, profile.name, attribute),
                     icon=":material/check:" if is_chosen else ":material/add:",
                     disabled=is_chosen,
-                    on_click=profiles.edit_attribute,
-                    args=(profile.user, profile.name, attribute),
                 )
     features, sae = descriptions.features(context, FEATURES, IMAGES)
     sections = []
@@ -52,16 +55,17 @@ def in_words(context: Context) -> None:
 
 
 def over_time(context: Context) -> None:
-    steps = history.steps(context)
+    steps = {step.before: step for step in history.steps(context)}
     if not steps:
-        st.info(NO_MARKS)
+        st.info("This compares sessions, and none of this concept's marks is in one any more.")
         return
-    step = st.selectbox(
-        "What changed in",
-        steps,
-        format_func=lambda s: f"{s.session} · {s.started:%Y-%m-%d %H:%M}",
-        width=420,
-    )
+    titles = {key: f"{s.session} · {s.started:%Y-%m-%d %H:%M}" for key, s in steps.items()}
+    name = f"step {context.own_profile.id}"
+    if (
+        chosen := pickers.pick("What changed in", titles, name, next(iter(steps)), width=420)
+    ) is None:
+        return
+    step = steps[chosen]
     move = history.move(context, step, IMAGES)
     for title, before, after in (
         ("Towards", move.before.towards, move.after.towards),
@@ -80,7 +84,7 @@ def over_time(context: Context) -> None:
             list(side),
             title,
             "places in the ranking",
-            {i: f"{a:,} → {b:,}" for i, (a, b) in side.items()},
+            [f"{before:,} → {after:,}" for before, after in side.values()],
         )
         for title, side in (("Rose most", move.rose), ("Fell most", move.fell))
     ]

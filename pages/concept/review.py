@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from core.workflows import doubts, profiles
+from core.workflows import doubts
 from core.workflows.profiles import Profile
 from core.workflows.search import Context
+from pages.concept.current import current
+from pages.controls import actions
 from pages.grid import grid
 
 QUEUE = 16
@@ -19,12 +21,12 @@ def review(context: Context) -> None:
         st.success("No mark looks like a slip. Look again after you have marked some more.")
 
 
-@st.fragment
+@actions.fragment
 def _grid(listed: Profile, queue: dict[str, float], point: int, collection_id: int) -> None:
     view = (listed.id, point)
     if grid.request("review", view):
         st.rerun()
-    now = profiles.require(listed.user, listed.name)
+    now = current(listed)
     settled = {
         image: "kept" if now.marks.get(image) is listed.marks[image] else "flipped"
         for image in queue
@@ -34,7 +36,7 @@ def _grid(listed: Profile, queue: dict[str, float], point: int, collection_id: i
     grid.Grid(
         "review",
         view,
-        [grid.Section(list(queue), labels=labels)],
+        [grid.Section(list(queue), labels=list(labels.values()))],
         listed.marks,
         grid.Target(listed.uid, origin="review"),
         collection_id,

@@ -1,5 +1,6 @@
-"""The one place where pages show errors."""
+"""The one place where pages word errors."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,15 +10,21 @@ from core.errors import BeholderError
 from pages.controls.text import plain
 
 
-def show_error(error: Exception) -> bool:
-    known = isinstance(error, BeholderError | OSError)
-    st.error(plain(str(error)) if known else "Something went wrong. The terminal has the details.")
+def message(error: BaseException) -> str:
+    if isinstance(error, BeholderError | OSError):
+        return str(error)
+    logging.getLogger(__name__).error("A page failed", exc_info=error)
+    return "Something went wrong. The terminal has the details."
+
+
+def show_error(error: BaseException) -> bool:
+    st.error(plain(message(error)))
     return True
 
 
 @contextmanager
 def errors_here() -> Iterator[None]:
-    """Shows a form's error beside it, and lets the rest of the page run."""
+    """Shows an error of this part of the page here, and lets the rest of the page run."""
     try:
         yield
     except BeholderError as error:

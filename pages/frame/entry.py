@@ -3,12 +3,14 @@
 import html
 import json
 from collections.abc import Callable
+from urllib.parse import urlsplit
 
 import streamlit as st
 
 from core.workflows.home import home
 from pages.server import access, offers
 from pages.server.access import Visitor
+from pages.server.offers import Offer, Offers
 
 
 def visitor() -> Visitor | None:
@@ -25,24 +27,35 @@ def admit(owner_only: bool = False) -> Visitor:
 
 def address() -> str:
     """What links to the app start with."""
-    return home().settings.public_url or str(st.context.url).rpartition("/")[0]
+    own = urlsplit(str(st.context.url))
+    base = st.get_option("server.baseUrlPath").strip("/")
+    return (home().settings.public_url or f"{own.scheme}://{own.netloc}/{base}").rstrip("/")
 
 
 def go(path: str) -> None:
     """Only a request of the browser's own can take a cookie."""
-    st.html(f"<script>location.replace({json.dumps(path)})</script>", unsafe_allow_javascript=True)
+    script(f"location.replace({json.dumps(path)})")
+
+
+def script(source: str) -> None:
+    with st.container(key=f"script {hash(source)}"):
+        st.html(f"<script>{source}</script>", unsafe_allow_javascript=True)
 
 
 def download(label: str, name: str, content: Callable[[], bytes]) -> None:
     """For this visitor alone. `name` is the program's, never a user's."""
-    tokens = st.session_state.setdefault("downloads", {})
-    tokens[name] = offers.downloads.make(admit(), (name, content), tokens.get(name))
-    link = f'<a class="beholder-download" href="beholder/downloads/{tokens[name]}" download>'
+    token = _offer(offers.downloads, name, (name, content))
+    link = f'<a class="beholder-download" href="beholder/downloads/{token}" download>'
     st.html(f"{link}{html.escape(label)}</a>", width="content")
 
 
 def shortcut(key: str, answer: Callable[[str], object]) -> str:
     """An address at which this visitor's browser can call `answer`."""
-    tokens = st.session_state.setdefault("shortcuts", {})
-    tokens[key] = offers.shortcuts.make(admit(), answer, tokens.get(key))
-    return f"beholder/shortcuts/{tokens[key]}"
+    return f"beholder/shortcuts/{_offer(offers.shortcuts, key, answer)}"
+
+
+def _offer(kind: Offers[Offer], name: str, offer: Offer) -> str:
+    """A tab keeps one token for each name, so its offers do not pile up."""
+    tokens = st.session_state.setdefault("offers", {})
+    tokens[name] = token = kind.make(admit(), offer, tokens.get(name))
+    return token

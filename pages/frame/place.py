@@ -1,30 +1,28 @@
-"""Where a person is: who, in which collection, at which round. The URL keeps it over a reload."""
-
-from collections.abc import Sequence
+"""Who is here, and in which collection. The URL keeps both over a reload."""
 
 import streamlit as st
 
-from core.workflows import collections, profiles, rounds, sessions
+from core import names
+from core.workflows import collections, invitations, profiles
 from core.workflows.collections import Collection
-from core.workflows.rounds import Kind, Round
-from core.workflows.searching import BATCH
-from pages.controls.errors import errors_here
+from pages.controls import pickers
+from pages.controls.actions import Action
 from pages.frame import entry
-
-state = st.session_state
+from pages.server import access
 
 
 def known_user() -> str | None:
     """Who is here, if that is beyond doubt. It is also the page's access check."""
     if labeller := entry.admit().labeller:
-        state.who = labeller
-    elif "who" not in state:
+        become(labeller)
+    elif pickers.chosen("user") is None:
         users = profiles.user_names()
-        asked = st.query_params.get("user", users[0] if len(users) == 1 else None)
-        state.who = asked if asked in users else None
-    if state.who:
-        publish("user", state.who)
-    return state.who
+        is_alone = len(users) == 1 and not access.is_guarded() and not invitations.every()
+        asked = names.key(st.query_params.get("user", users[0] if is_alone else ""))
+        become(next((user for user in users if names.key(user) == asked), None))
+    if user := pickers.chosen("user"):
+        pickers.publish("user", user)
+    return user
 
 
 def require_user() -> str:
@@ -34,33 +32,26 @@ def require_user() -> str:
     st.header("Who is searching?", anchor=False)
     st.write("Your marks are kept under your name, apart from everyone else's.")
     if users := profiles.user_names():
-        st.selectbox(
-            "I have been here before",
-            users,
-            None,
-            key="returning",
-            width=360,
-            on_change=_become,
-            args=["returning"],
-        )
-    with st.form("newcomer", border=False, width=360):
-        st.text_input("Your name", key="newcomer_name")
-        st.form_submit_button("Start", type="primary", on_click=_become, args=["newcomer_name"])
+        pickers.pick("I have been here before", {user: user for user in users}, "user", width=360)
+    with Action("add user").form(width=360) as add:
+        name = st.text_input("Your name", key=add.key)
+        add.button("Start", lambda: profiles.add_user(name), become, type="primary")
     st.stop()
 
 
+def become(user: str | None) -> None:
+    pickers.choose("user", user)
+
+
 def user_picker() -> None:
-    if not entry.admit().is_owner:
-        st.text(state.who)
+    if labeller := entry.admit().labeller:
+        st.text(labeller)
         return
-    state.picked_user = state.who
-    st.selectbox(
+    pickers.pick(
         "User",
-        profiles.user_names(),
-        key="picked_user",
-        on_change=_become,
-        args=["picked_user"],
-        accept_new_options=True,
+        {user: user for user in [*profiles.user_names(), pickers.chosen("user")]},
+        "user",
+        on_new=lambda name: Action("add user").run(lambda: profiles.add_user(name), become),
         placeholder="Pick or type a name",
         label_visibility="collapsed",
         help="Type a new name to add a user.",
@@ -68,92 +59,29 @@ def user_picker() -> None:
     )
 
 
+def chosen_collection() -> int | None:
+    """The id of the collection that this tab has picked, or that its URL names."""
+    pickers.follow_url(
+        "collection", lambda name: collections.named(name).id if collections.exists(name) else None
+    )
+    return pickers.chosen("collection")
+
+
 def collection_picker() -> Collection:
-    ready = {each.name: each for each in collections.every() if each.images}
+    """Ends the page if there is no collection to show."""
+    ready = {each.id: each for each in collections.every() if each.images}
     if not ready:
         st.info("Add some images on the Collections page first.")
         st.stop()
-    if state.get("collection") not in ready:
-        asked = st.query_params.get("collection")
-        state.collection = asked if asked in ready else list(ready)[-1]
-    name = st.selectbox(
+    chosen = pickers.pick(
         "Collection",
-        list(ready),
-        key="collection",
+        {each.id: each.name for each in ready.values()},
+        "collection",
+        chosen_collection() or max(ready),
         label_visibility="collapsed",
         width=210,
-        persist_state="session",
     )
-    publish("collection", name if len(ready) > 1 else None)
-    return ready[name]
-
-
-def restore(user: str, kinds: Sequence[Kind]) -> Round | None:
-    """The round that this page last showed: in this tab, by the URL, or in the open session."""
-    if _slot(kinds[0]) in state:
-        found = rounds.find(state[_slot(kinds[0])] or 0)
-        found = found and rounds.with_todays_marks(found)
-    else:
-        asked, session = st.query_params.get("round", ""), sessions.current(user)
-        found = rounds.find(round_id(asked))
-        if session and not found:
-            latest = rounds.latest(kinds, 1, session_id=session.id)
-            # A long list was asked for on the command line.
-            found = next((r for r in latest if len(r.rankings[0].images) <= BATCH), None)
-        if found and found.user == user and "concept" not in state:
-            go_to(found.concept, found.query, found.collection)
-        found = found if found and found.is_open else None
-    return found if found and found.user == user and found.kind in kinds else None
-
-
-def keep(page: Kind, shown: Round | None) -> None:
-    state[_slot(page)] = shown and shown.id
-    publish("round", str(shown.id) if shown else None)
-
-
-def catch_up(page: Kind, view: str | None) -> None:
-    """With a round that the browser has gone on to by itself."""
-    is_news, state.caught_up = view != state.get("caught_up"), view
-    if view and is_news and state.get(_slot(page)):
-        state[_slot(page)] = max(state[_slot(page)], round_id(view))
-
-
-def round_id(sent: str) -> int:
-    return int(sent) if sent.isdecimal() and len(sent) < 10 else 0
-
-
-def go_to(concept: str, query: str, collection: str | None = None) -> None:
-    """Fills in the search that the Search and Compare pages share."""
-    state.concept = concept
-    state.words = {concept: query}
-    if collection:
-        state.collection = collection
-
-
-def forget() -> None:
-    """Leaves the Search and Compare pages to find their place anew."""
-    for name in ("concept", "words", "stage", "mode", *map(_slot, Kind)):
-        state.pop(name, None)
-    publish("round", None)
-
-
-def become(user: str) -> None:
-    state.who = profiles.add_user(user)
-    state.pop("words", None)
-
-
-def _become(key: str) -> None:
-    with errors_here():
-        if state[key]:
-            become(state[key])
-
-
-def _slot(page: Kind) -> str:
-    return f"round_of_{page}"
-
-
-def publish(name: str, value: str | None) -> None:
-    if value is None:
-        st.query_params.pop(name, None)
-    elif st.query_params.get(name) != value:
-        st.query_params[name] = value
+    if chosen is None:
+        st.stop()
+    pickers.publish("collection", ready[chosen].name)
+    return ready[chosen]

@@ -1,8 +1,4 @@
-// The grid's behaviour: cursor, keys, marks, undo, and requests to the page.
-
-const REFRESH_MS = 120;
-const RESEND_MS = 1500;
-const TELL_MS = 40;
+// The grid: its cursor, marks and undo.
 
 // The page's grids, the one that gets the keys first.
 const grids = (window.beholderGrids ??= []);
@@ -14,6 +10,7 @@ class Grid {
   undoable = [];
   refusal = "";
   listening = new AbortController();
+  requests = new Requests(this);
 
   constructor(parent) {
     this.parent = parent;
@@ -31,9 +28,9 @@ class Grid {
     parent.append(this.root);
     grids.push(this);
     const { signal } = this.listening;
-    document.addEventListener("keydown", this.onKey, { signal });
+    document.addEventListener("keydown", (event) => onKey(this, event), { signal });
     window.addEventListener("storage", this.onOtherTab, { signal });
-    window.addEventListener("focus", () => this.data.target && this.refresh(), { signal });
+    window.addEventListener("focus", () => this.data.target && this.requests.refresh(), { signal });
     outbox.listeners.add(this.onSent);
     outbox.send();
   }
@@ -42,8 +39,7 @@ class Grid {
     this.listening.abort();
     outbox.listeners.delete(this.onSent);
     grids.splice(grids.indexOf(this), 1);
-    clearTimeout(this.refreshTimer);
-    clearTimeout(this.resendTimer);
+    this.requests.stop();
     this.root.remove();
   }
 
@@ -52,15 +48,15 @@ class Grid {
   }
 
   update({ data, setStateValue }) {
-    Object.assign(this, { setStateValue, shortcut: data.shortcut });
+    Object.assign(this.requests, { setStateValue, shortcut: data.shortcut });
     // Until the page has heard where a shortcut led, what it sends is out of date.
-    if (!this.at || this.at === data.at) this.show(data);
+    if (!this.requests.at || this.requests.at === data.at) this.show(data);
   }
 
   show(data) {
     const isNewView = data.view !== this.data?.view;
     this.data = data;
-    if (isNewView || this.asking?.id === data.handled) this.asking = null;
+    if (isNewView || this.requests.pending?.id === data.handled) this.requests.pending = null;
     if (isNewView) {
       Object.assign(this, { cursor: 0, made: new Map(), undoable: [], since: performance.now() });
       this.refusal = "";
@@ -74,7 +70,8 @@ class Grid {
 
   build(isNewView) {
     const { sections, pictures, thumbnails, target, nextLabel, imageActions } = this.data;
-    const hadFocus = this.root.matches(":focus-within");
+    const takesFocus = isNewView && this.data.takesKeys && !isBusyElsewhere();
+    const hadFocus = takesFocus || this.root.matches(":focus-within");
     const { choices } = this;
     this.tiles = [];
     const tile = (image) => {
@@ -115,16 +112,16 @@ class Grid {
     if (this.data.reveal) requestAnimationFrame(() => this.root.scrollIntoView({ block: "nearest" }));
     this.help.hidden = !target;
     this.cursor = Math.min(this.cursor, Math.max(this.tiles.length - 1, 0));
-    if (hadFocus) this.tiles[this.cursor]?.focus({ preventScroll: true });
+    if (hadFocus) this.focusCursor();
     if (hadFocus && isNewView && this.root.getBoundingClientRect().top < 0) this.move(0);
   }
 
   paint() {
     const { sections, pictures, target, summary } = this.data;
-    const own = outbox.waiting.filter((event) => event.profile === target?.profile);
+    const own = this.unsent;
     for (const event of own) this.made.set(event.image, event.judgment);
     const waiting = new Set(own.map((event) => event.image));
-    const labels = sections.flatMap((s) => s.images.map((image) => s.labels[image] ?? ""));
+    const labels = sections.flatMap((s) => s.images.map((_, at) => s.labels[at] ?? ""));
     this.tiles.forEach((tile, at) => {
       const { image } = tile.dataset;
       paintTile(tile, pictures[image].file, this.markOf(image), waiting.has(image));
@@ -136,7 +133,7 @@ class Grid {
       section.querySelector("header span")?.replaceChildren(sections[at].note);
     });
     if (this.dialog.open) paintMark(this.dialog, this.markOf(this.image), waiting.has(this.image));
-    const problem = (own.length && outbox.problem) || this.refusal;
+    const problem = (own.length && outbox.problems.get(target.profile)) || this.refusal;
     const progress = own.length ? `${own.length} not saved yet.` : this.made.size ? "All saved" : "";
     this.status.textContent = this.refusal || `${progress} ${problem}`.trim();
     this.status.classList.toggle("problem", Boolean(problem));
@@ -144,7 +141,11 @@ class Grid {
     this.toolbar.hidden = !summary && !this.buttons.children.length;
     this.undoButton.disabled = !this.undoable.length;
     this.restButton.disabled = !this.unmarked.length;
-    this.nextButton.ariaBusy = Boolean(this.asking);
+    this.nextButton.ariaBusy = Boolean(this.requests.pending);
+  }
+
+  get unsent() {
+    return this.data.target ? outbox.waiting(this.data.target.profile) : [];
   }
 
   get isReview() {
@@ -153,7 +154,7 @@ class Grid {
 
   // A key that is pressed now is meant for the next images, and must not change these.
   get isLeaving() {
-    return this.asking?.action === "next";
+    return this.requests.pending?.action === "next";
   }
 
   get choices() {
@@ -172,10 +173,14 @@ class Grid {
     return this.made.has(image) ? this.made.get(image) : (this.data.marks[image] ?? null);
   }
 
+  focusCursor() {
+    this.tiles[this.cursor]?.focus({ preventScroll: true });
+  }
+
   move(to) {
     this.cursor = Math.max(0, Math.min(this.tiles.length - 1, to));
     if (this.dialog.open) return this.enlarge();
-    this.tiles[this.cursor]?.focus({ preventScroll: true });
+    this.focusCursor();
     this.tiles[this.cursor]?.scrollIntoView({ block: "nearest" });
     this.paint();
   }
@@ -226,7 +231,7 @@ class Grid {
 
   markRest() {
     this.mark(this.unmarked, "irrelevant");
-    this.tiles[this.cursor]?.focus({ preventScroll: true });
+    this.focusCursor();
   }
 
   undo() {
@@ -250,49 +255,10 @@ class Grid {
     this.paint();
   }
 
-  // Streamlit may drop a quick event, so a request is repeated until the page has handled it.
   ask(action, image = null) {
-    if (this.asking) return;
-    this.asking = { id: randomId(), view: this.data.view, action, image };
-    this.resend();
-    this.tiles[this.cursor]?.focus({ preventScroll: true });
+    this.requests.ask(action, image);
+    this.focusCursor();
     this.paint();
-  }
-
-  resend() {
-    clearTimeout(this.resendTimer);
-    if (!this.asking) return;
-    clearTimeout(this.refreshTimer);
-    if (this.isLeaving && this.shortcut && !this.asking.failed) return this.skip();
-    if (outbox.waiting.length) return; // Its answer must rest on every mark.
-    this.tell();
-    this.setStateValue("request", { ...this.asking, attempt: randomId() });
-    this.resendTimer = setTimeout(() => this.resend(), RESEND_MS);
-  }
-
-  // Marks that are still on their way go along, so that this need not wait for them.
-  async skip() {
-    const { asking } = this;
-    if (asking.sent) return;
-    asking.sent = true;
-    const data = await post(`${this.shortcut}/${asking.view}`, outbox.waiting)
-      .then((response) => (response.ok ? response.json() : null))
-      .catch(() => null);
-    if (this.asking !== asking) return;
-    asking.failed = !data;
-    if (!data) return this.resend();
-    this.at = data.view;
-    this.show(data);
-    const address = new URL(location); // So that a reload comes back here at once.
-    address.searchParams.set("round", data.view);
-    history.replaceState(history.state, "", address);
-    // The page is told once the images are on screen, as its run would hold them up.
-    await Promise.allSettled([...this.body.querySelectorAll("img")].map((img) => img.decode()));
-    setTimeout(() => this.tell(), TELL_MS);
-  }
-
-  tell() {
-    if (this.at !== this.told) this.setStateValue("at", (this.told = this.at));
   }
 
   onSent = (events, refused) => {
@@ -303,52 +269,14 @@ class Grid {
       this.refusal = "Not saved: marks are no longer taken here. Reload the page.";
     }
     this.paint();
-    if (this.asking) return this.resend();
-    if (own.length) this.refresh();
+    if (this.requests.pending) return this.requests.resend();
+    if (own.length) this.requests.refresh();
   };
 
   // Or "the rest" would overrule what was marked there.
   onOtherTab = ({ key, newValue, oldValue }) => {
-    if (key?.startsWith(PREFIX)) this.onSent([JSON.parse(newValue ?? oldValue)], []);
+    if (key?.startsWith(PREFIX)) this.onSent([parsed(newValue ?? oldValue) ?? {}], []);
   };
-
-  refresh() {
-    clearTimeout(this.refreshTimer);
-    this.refreshTimer = setTimeout(() => this.setStateValue("saved", randomId()), REFRESH_MS);
-  }
-
-  onKey = (event) => {
-    const [source] = event.composedPath();
-    const isInside = this.root.contains(source);
-    const isIdle = source === document.body || source.matches?.("[data-testid=stMain]");
-    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-    if (!(isInside || (isIdle && grids[0] === this)) || event.altKey) return;
-    if ((event.ctrlKey || event.metaKey) && key !== "z") return;
-    if (source.tagName === "BUTTON" && (key === "Enter" || key === " ")) return;
-    const act = this.keyAction(key);
-    if (!act) return;
-    event.preventDefault();
-    if (!event.repeat || key.startsWith("Arrow")) act();
-  };
-
-  keyAction(key) {
-    if (key === "Enter" && this.data.nextLabel) return () => this.ask("next");
-    if (!this.tiles.length) return null;
-    const choice = Object.keys(this.choices).find((name) => this.choices[name].keys.includes(key));
-    if (choice) return () => (this.choose(choice), this.move(this.cursor + 1));
-    const action = this.data.imageActions.find((name) => name[0].toLowerCase() === key);
-    if (action) return () => (this.dialog.close(), this.ask(action, this.image));
-    return {
-      ArrowRight: () => this.move(this.cursor + 1),
-      ArrowLeft: () => this.move(this.cursor - 1),
-      ArrowDown: () => this.moveRow(1),
-      ArrowUp: () => this.moveRow(-1),
-      " ": () => (this.dialog.open ? this.dialog.close() : this.enlarge()),
-      0: () => this.isReview || this.choose(null),
-      a: () => this.restButton.isConnected && this.markRest(),
-      z: () => this.undo(),
-    }[key];
-  }
 }
 
 export default function (component) {

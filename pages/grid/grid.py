@@ -3,7 +3,7 @@
 import functools
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from core.workflows.marking import Origin
 from pages.frame import entry
 
 HERE = Path(__file__).parent
-SCRIPTS = ("outbox.js", "tiles.js", "grid.js")
+SCRIPTS = ("outbox.js", "tiles.js", "requests.js", "keys.js", "grid.js")
 INLINE = 48
 
 
@@ -24,8 +24,8 @@ class Section:
     images: Sequence[str]
     title: str = ""
     note: str = ""
-    labels: Mapping[str, str] = field(default_factory=dict)
-    """A few characters to show on an image."""
+    labels: Sequence[str] = ()
+    """A few characters to show on each image. One image can be in two places, with two labels."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,8 @@ class Grid:
     """The images in a row of a section that has a title."""
     reveal: bool = False
     """A new view is scrolled to."""
+    takes_keys: bool = False
+    """A new view takes the focus from whatever asked for it."""
 
     def show(self, after: Callable[[str], "Grid"] | None = None) -> None:
         """`after` gives the grid that follows a view, in less time than a Streamlit run takes.
@@ -101,6 +103,7 @@ class Grid:
             "imageActions": list(self.image_actions),
             "across": self.across,
             "reveal": self.reveal,
+            "takesKeys": self.takes_keys,
         }
 
 

@@ -15,18 +15,31 @@ const post = (address, events) =>
     signal: AbortSignal.timeout(15000),
   });
 
+const parsed = (text) => {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+};
+
+// Each profile's marks queue apart, so that those which cannot be sent hold up no others.
 class Outbox {
-  problem = "";
+  problems = new Map();
   listeners = new Set();
-  #sending = false;
+  #sending = new Set();
   #last = 0;
 
-  get waiting() {
+  get #all() {
     return Object.keys(localStorage)
       .filter((key) => key.startsWith(PREFIX))
       .sort()
-      .map((key) => ({ key, ...JSON.parse(localStorage.getItem(key)) }))
+      .map((key) => ({ key, ...parsed(localStorage.getItem(key)) }))
       .filter((event) => event.id);
+  }
+
+  waiting(profile) {
+    return this.#all.filter((event) => event.profile === profile);
   }
 
   add(marks) {
@@ -38,30 +51,24 @@ class Outbox {
     this.send();
   }
 
+  send() {
+    for (const profile of new Set(this.#all.map((event) => event.profile))) this.#send(profile);
+  }
+
   // One request at a time, so that the log has the marks in the order in which they were made.
-  async send() {
-    const events = this.waiting.slice(0, 500);
-    if (this.#sending || !events.length) return;
-    this.#sending = true;
-    const refused = await this.#post(events);
+  async #send(profile) {
+    const events = this.waiting(profile).slice(0, 500);
+    if (this.#sending.has(profile) || !events.length) return;
+    this.#sending.add(profile);
+    const { refused, error } = await post("beholder/marks", events)
+      .then((response) => response.json())
+      .catch(() => ({ error: "Beholder cannot be reached. Trying again." }));
+    this.problems.set(profile, error);
     if (refused) for (const event of events) localStorage.removeItem(event.key);
     for (const listener of this.listeners) listener(refused ? events : [], refused ?? []);
     if (!refused) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-    this.#sending = false;
-    this.send();
-  }
-
-  // The ids that the server will never take, or null if the events must be sent again.
-  async #post(events) {
-    try {
-      const response = await post("beholder/marks", events);
-      const answer = await response.json();
-      this.problem = answer.error ?? "";
-      return response.status === 422 ? events.map((event) => event.id) : (answer.refused ?? null);
-    } catch {
-      this.problem = "Beholder cannot be reached. Trying again.";
-      return null;
-    }
+    this.#sending.delete(profile);
+    this.#send(profile);
   }
 }
 

@@ -1,20 +1,28 @@
 """The top of the Search and Compare pages."""
 
 from concurrent.futures import Future
+from functools import partial
+from typing import Literal
 
 import streamlit as st
 
 from core import limits, names
+from core.attributes.attribute import Source
 from core.embedding.models import Model
+from core.errors import BeholderError
 from core.images.folders import SUFFIXES
 from core.names import counted
 from core.workflows import examples, profiles, sessions, suggestions
 from core.workflows.collections import Collection
+from core.workflows.ranking import Ranking
 from core.workflows.rounds import Round
 from core.workflows.search import Context
 from core.workflows.suggestions import Answer
+from pages.controls import actions, pickers
+from pages.controls.actions import Action
 from pages.controls.text import plain
 from pages.frame import entry, place
+from pages.searching import position
 
 EXAMPLES = (
     *("a guilty dog", "a golden retriever", "a dog looking aggressive", "a dog looking nervous"),
@@ -25,8 +33,6 @@ EXAMPLES = (
 
 def search_bar(user: str) -> tuple[str, Collection]:
     """The concept and the collection. Without a concept, the page ends with suggestions."""
-    if "going_to" in st.session_state:  # A widget's value can only be set before it is drawn.
-        place.go_to(*st.session_state.pop("going_to"))
     with st.container(horizontal=True, vertical_alignment="center"):
         concept = st.text_input(
             "What are you looking for?",
@@ -52,7 +58,7 @@ def wording(user: str, concept: str) -> str:
     """The query: the concept itself, or other words for it."""
     words = st.session_state.setdefault("words", {})
     usual = profiles.query_for(user, concept)
-    query = words.get(concept, usual)
+    query = words.get((user, concept), usual)
     typed = st.text_input(
         "Search this concept in other words",
         "" if names.key(query) == names.key(usual) else query,
@@ -60,17 +66,17 @@ def wording(user: str, concept: str) -> str:
         placeholder=usual,
         help="The marks still go to the same concept.",
     )
-    words[concept] = typed.strip() or usual
-    return str(words[concept])
+    words[user, concept] = typed.strip() or usual
+    return str(words[user, concept])
 
 
 def model_picker(collection: Collection) -> Model | None:
     if len(collection.models) == 1:
         return None
-    return st.selectbox(
+    return pickers.pick_fixed(
         "Model",
         [None, *collection.models],
-        format_func=lambda model: model.spec.title if model else "All that the stage can use",
+        lambda model: model.spec.title if model else "All that the stage can use",
     )
 
 
@@ -98,37 +104,42 @@ def ask_again() -> None:
     st.session_state.pop("answers", None)
 
 
+def attributes_notice(ranking: Ranking, asked: Future[Answer]) -> str | None:
+    """Says where the ranking's own attributes came from, if not from the LLM."""
+    if not any(each.source is Source.OFFLINE for each in ranking.attributes):
+        return None
+    why = asked.result().problem if asked.done() else "The LLM is still thinking."
+    return f"{why or ''} Using offline attributes."
+
+
+def want(round: Literal["batch", "blind"]) -> None:
+    """Asks the Search page for a new round."""
+    st.session_state.wanted = round
+
+
 def save_session(user: str) -> None:
-    with st.popover("Save session", icon=":material/bookmark:"):
-        session = sessions.current(user)
+    """Drawn after the round, which may be what opens the session."""
+    if (session := sessions.current(user)) is None:
+        return
+    save = Action("save session", session.id)
+
+    def closed(_: None) -> None:
+        st.toast("Saved. You will find it on the Sessions page.", icon=":material/check:")
+        position.forget()
+        ask_again()
+        st.session_state.concept = ""
+
+    with save.popover("Save session", icon=":material/bookmark:"), save.form():
         st.caption("Your marks are already stored. This names the session and closes it.")
-        with st.form("save_session", border=False, clear_on_submit=True):
-            st.text_input("Name", session.name if session else "", key="session_name")
-            st.text_area("Notes", session.notes if session else "", key="session_notes")
-            st.form_submit_button("Save and close", type="primary", on_click=_save, args=[user])
+        name = st.text_input("Name", session.name, key=f"{save.key} name")
+        notes = st.text_area("Notes", session.notes, key=f"{save.key} notes")
+        save.button(
+            "Save and close", lambda: sessions.save(session.id, name, notes), closed, type="primary"
+        )
 
 
-def start_from(user: str, image: str, file: str | None = None) -> None:
-    """Goes to a new concept that has this image in the place of words."""
-    concept = examples.start(user, image, file)
-    st.session_state.going_to = (concept, concept)
-
-
-def _example_upload(user: str, concept: str) -> None:
-    key = f"example {st.session_state.setdefault('examples_taken', 0)}"
-    with st.popover("Example", icon=":material/add_photo_alternate:", key=f"{key} open"):
-        upload = st.file_uploader("An image of what you mean", list(SUFFIXES), key=key)
-        starts = st.button("Start a concept from it", disabled=not upload, type="primary")
-        joins = st.button("Add it to this concept", disabled=not (upload and concept))
-        if upload and (starts or joins):
-            image = examples.keep_upload(upload.name, upload.getvalue())
-            if starts:
-                start_from(user, image, upload.name)
-            else:
-                examples.join(user, concept, image)
-                st.session_state.wanted = "batch"
-            st.session_state.examples_taken += 1
-            st.rerun()
+def open_example(concept: str) -> None:
+    position.go_to(concept, concept)
 
 
 def group_switch(user: str, concept: str) -> None:
@@ -136,28 +147,40 @@ def group_switch(user: str, concept: str) -> None:
         return
     profile, others = profiles.find(user, concept), len(profiles.others(user, concept))
     is_on = bool(profile and profile.uses_group)
-
-    def switch() -> None:
-        profiles.choose_group(user, concept, not is_on)
-        st.session_state.wanted = "batch"
-
     st.toggle(
         f"Start from the group ({counted(others, 'other user')})",
         is_on,
         help="Stage 7 begins from their marks, and leans to those who agree with you.",
-        key=f"group {user} {concept} {is_on}",
         disabled=not (others or is_on),
-        on_change=switch,
+        **Action("choose group", (user, concept, is_on)).on_change(
+            lambda on: profiles.choose_group(user, concept, on), lambda _: want("batch")
+        ),
     )
 
 
-def _save(user: str) -> None:
-    if session := sessions.current(user):
-        sessions.save(session.id, st.session_state.session_name, st.session_state.session_notes)
-        st.toast("Saved. You will find it on the Sessions page.", icon=":material/check:")
-    place.forget()
-    ask_again()
-    st.session_state.concept = ""
+def _example_upload(user: str, concept: str) -> None:
+    use = Action("use example", (user, concept))
+
+    def kept() -> tuple[str, str]:
+        if upload is None:
+            raise BeholderError("Choose an image first.")
+        return examples.keep_upload(upload.name, upload.getvalue()), upload.name
+
+    with use.popover("Example", icon=":material/add_photo_alternate:"):
+        upload = st.file_uploader("An image of what you mean", list(SUFFIXES), key=use.key)
+        use.button(
+            "Start a concept from it",
+            lambda: examples.start(user, *kept()),
+            open_example,
+            disabled=not upload,
+            type="primary",
+        )
+        use.button(
+            "Add it to this concept",
+            lambda: examples.join(user, concept, kept()[0]),
+            lambda _: want("batch"),
+            disabled=not (upload and concept),
+        )
 
 
 def _offer(title: str, queries: dict[str, str]) -> None:
@@ -165,9 +188,4 @@ def _offer(title: str, queries: dict[str, str]) -> None:
         st.caption(title)
         with st.container(horizontal=True):
             for concept, query in list(queries.items())[:20]:
-                st.button(
-                    plain(concept),
-                    f"{title} {concept}",
-                    on_click=place.go_to,
-                    args=(concept, query),
-                )
+                actions.view_button(title, plain(concept), partial(position.go_to, concept, query))

@@ -1,12 +1,16 @@
 """Why this image?"""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
+from core.steering.stage import Stage
 from core.workflows import explanations
 from core.workflows.explanations import Explanation, Part
+from core.workflows.rounds import Round
 from core.workflows.search import Context, Search
+from pages.frame import entry
 from pages.grid import grid
 
 WHY = "Why?"
@@ -14,12 +18,12 @@ PREVIEW = "Preview without"
 MARKS = 6
 
 
-def explain_if_asked(search: Search, request: grid.Request | None) -> None:
+def explain_if_asked(search: Search, shown: Round, request: grid.Request | None) -> None:
     """For a grid that has `WHY` among its image actions. The dialog stays until it is dismissed."""
     if request and request.action == WHY:
-        st.session_state.why = {"search": search, "image": request.image}
-    if (asked := st.session_state.get("why")) and asked["search"] == search:
-        _dialog(search, asked)
+        st.session_state.why = {"round": shown.id, "image": request.image}
+    if (asked := st.session_state.get("why")) and asked["round"] == shown.id:
+        _dialog(search, shown, asked)
 
 
 def _dismiss() -> None:
@@ -27,13 +31,20 @@ def _dismiss() -> None:
 
 
 @st.dialog("Why this image?", width="large", on_dismiss=_dismiss)
-def _dialog(search: Search, asked: dict[str, Any]) -> None:
-    context, image = Context(search), asked["image"]
+def _dialog(search: Search, shown: Round, asked: dict[str, Any]) -> None:
+    entry.admit()
+    used, image = [*shown.rankings, *shown.steered(True)][-1], asked["image"]
+    context = Context(replace(search, attributes=used.attributes))
     why = explanations.explain(context, image)
     picture, parts = st.columns([1, 3], gap="medium")
     with picture:
         grid.picture(image)
         st.metric("Stage 7's probability", f"{why.probability:.0%}")
+        ranked = dict(zip(used.images, used.scores, strict=True)).get(image)
+        if used.stage is not Stage.PERSONAL:
+            st.caption(f"The results are stage {used.stage.value}'s, which this does not explain.")
+        elif ranked is not None and f"{ranked:.0%}" != f"{why.probability:.0%}":
+            st.caption(f"It was {ranked:.0%} when it was ranked, before your latest changes.")
     with parts:
         _chart(why.parts)
     if why.warning:
@@ -54,8 +65,8 @@ def _dialog(search: Search, asked: dict[str, Any]) -> None:
         "influences",
         image,
         [
-            grid.Section(up, "Pushed it up", "in log-odds", sizes),
-            grid.Section(down, "Pushed it down", "", sizes),
+            grid.Section(up, "Pushed it up", "in log-odds", [sizes[each] for each in up]),
+            grid.Section(down, "Pushed it down", "", [sizes[each] for each in down]),
         ],
         context.own_profile.marks,
         grid.Target(context.own_profile.uid),
@@ -113,7 +124,7 @@ def _preview(context: Context, image: str, left_out: str) -> None:
                 [left_out, *moves],
                 "The next results",
                 "and places moved",
-                {left_out: "left out"} | moves,
+                ["left out", *moves.values()],
             )
         ],
         collection_id=context.collection.id,

@@ -1,7 +1,7 @@
 """What browsers fetch and send without a Streamlit run, which may drop quick events."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 from starlette.concurrency import run_in_threadpool
@@ -17,8 +17,8 @@ from core.workflows.studies import taking_part
 from pages.server import access, offers
 
 MOST_BYTES = 1_000_000
-EVENTS: TypeAdapter[list[MarkEvent]] = TypeAdapter(
-    Annotated[list[MarkEvent], Field(max_length=1000)]
+BATCH: TypeAdapter[list[dict[str, Any]]] = TypeAdapter(
+    Annotated[list[dict[str, Any]], Field(max_length=1000)]
 )
 
 
@@ -43,15 +43,21 @@ async def _marks(request: Request) -> Response:
     if int(request.headers.get("content-length", MOST_BYTES + 1)) > MOST_BYTES:
         return JSONResponse({"error": "Too many marks at once."}, 413)
     try:
-        return await run_in_threadpool(_record, EVENTS.validate_json(await request.body()), request)
+        return await run_in_threadpool(_record, BATCH.validate_json(await request.body()), request)
     except ValidationError:
         return JSONResponse({"error": "These are not marks."}, 422)
     except (BeholderError, OSError) as error:
         return JSONResponse({"error": str(error)}, 503)
 
 
-def _record(events: list[MarkEvent], request: Request) -> Response:
-    refused = []
+def _record(sent: list[dict[str, Any]], request: Request) -> Response:
+    """Each event is checked alone, so that a malformed one takes no other with it."""
+    events, refused = [], []
+    for each in sent:
+        try:
+            events.append(MarkEvent.model_validate(each))
+        except ValidationError:
+            refused.append(each.get("id"))
     if others := [event for event in events if event.origin != "study"]:
         if (visitor := access.visitor(request.cookies)) is None:
             return JSONResponse(

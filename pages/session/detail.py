@@ -8,16 +8,20 @@ from core.names import counted
 from core.workflows import metrics, sessions
 from core.workflows.metrics import Measure
 from core.workflows.rounds import Kind, Round, again
-from core.workflows.sessions import Session
-from pages.controls import charts
+from core.workflows.sessions import Filter, Session
+from pages.controls import charts, pickers
+from pages.controls.actions import Action
+from pages.controls.text import plain
 from pages.frame import place
 from pages.grid import grid
+from pages.searching import position
 
 MOST_SHOWN = 120
 
 
 def session_detail(
     found: Sequence[Session],
+    filters: Filter,
     rounds: Sequence[Round],
     made: dict[int, dict[str, int]],
     measure: Measure,
@@ -25,14 +29,12 @@ def session_detail(
     with st.container(horizontal=True, vertical_alignment="bottom"):
         by_id = {each.id: each for each in found}
         titles = {s.id: f"{s.title} · {s.user} · {s.started:%Y-%m-%d %H:%M}" for s in found}
-        first_marked = next((at for at, each in enumerate(found) if made[each.id]), 0)
-        session = by_id[st.selectbox("Session", by_id, first_marked, titles.__getitem__)]
+        first_marked = next((each for each in found if made[each.id]), found[0])
+        if (chosen := pickers.pick("Session", titles, "session", first_marked.id, filters)) is None:
+            return
+        session = by_id[chosen]
         shown = [each for each in rounds if each.session_id == session.id]
-        if st.button("Resume", icon=":material/play_arrow:", help="Later marks will count in it."):
-            sessions.resume(session.id)
-            place.become(session.user)
-            place.forget()
-            st.switch_page("pages/search.py")
+        _resume(session)
         _edit(session)
         _delete(session, sum(made[session.id].values()))
     if session.notes:
@@ -55,24 +57,45 @@ def session_detail(
         _replay(shown)
 
 
+def _resume(session: Session) -> None:
+    def resumed(_: None) -> None:
+        place.become(session.user)
+        position.forget()
+        pickers.choose("collection", None)
+        st.switch_page("pages/search.py")
+
+    Action("resume session", session.id).button(
+        "Resume",
+        lambda: sessions.resume(session.id),
+        resumed,
+        icon=":material/play_arrow:",
+        help="Later marks will count in it.",
+    )
+
+
 def _edit(session: Session) -> None:
-    with st.popover("Name and notes", icon=":material/edit:"), st.form("edit", border=False):
-        name = st.text_input("Name", session.name, key=f"name {session.id}")
-        notes = st.text_area("Notes", session.notes, key=f"notes {session.id}")
-        if st.form_submit_button("Save and close" if session.is_open else "Save", type="primary"):
-            sessions.save(session.id, name, notes)
-            st.rerun()
+    edit = Action("name session", session.id)
+    with edit.popover("Name and notes", icon=":material/edit:"), edit.form():
+        name = st.text_input("Name", session.name, key=f"{edit.key} name")
+        notes = st.text_area("Notes", session.notes, key=f"{edit.key} notes")
+        label = "Save and close" if session.is_open else "Save"
+        edit.button(label, lambda: sessions.save(session.id, name, notes), type="primary")
 
 
 def _delete(session: Session, marks: int) -> None:
-    with st.popover("Delete", icon=":material/delete:", key=f"delete {session.id}"):
-        st.write("This erases the session's name, notes, rankings, audits and metrics for good.")
-        with_marks = st.checkbox(
-            f"Also erase its {counted(marks, 'mark')} from the profiles", key=f"erase {session.id}"
+    with Action("delete session", session.id).popover("Delete", icon=":material/delete:") as delete:
+        st.write(
+            f'This erases {plain(session.user)}\'s "{plain(session.title)}" for good: its name, '
+            "notes, rankings, audits and metrics."
         )
-        if st.button("Delete this session", type="primary"):
-            sessions.delete(session.id, with_marks)
-            st.rerun()
+        label = f"Also erase its {counted(marks, 'mark')} from the profiles"
+        with_marks = st.checkbox(label, key=delete.key)
+        delete.button(
+            "Delete this session",
+            lambda: sessions.delete(session.id, with_marks),
+            lambda _: pickers.choose("session", None),
+            type="primary",
+        )
 
 
 def _replay(shown: Sequence[Round]) -> None:
@@ -82,8 +105,11 @@ def _replay(shown: Sequence[Round]) -> None:
         f"{each.collection} · {counted(len(each.marks), 'mark')}"
         for each in shown
     }
-    first_marked = next((at for at, each in enumerate(shown) if each.marks), 0)
-    one = by_id[st.selectbox("As it was shown", by_id, first_marked, titles.__getitem__)]
+    first_marked = next((each for each in shown if each.marks), shown[0])
+    name = f"round of {first_marked.session_id}"
+    if (chosen := pickers.pick("As it was shown", titles, name, first_marked.id)) is None:
+        return
+    one = by_id[chosen]
     sections = [
         grid.Section(ranking.images[:MOST_SHOWN], ranking.condition, one.summary(ranking, "\n"))
         for ranking in one.rankings
@@ -91,10 +117,14 @@ def _replay(shown: Sequence[Round]) -> None:
     grid.Grid("replay", one.id, sections, one.marks, collection_id=one.collection_id).show()
     with st.expander("How these were ranked"):
         st.caption(f"From the marks up to number {one.log_point} in the log.")
-        if one.kind is not Kind.AUDIT and st.button("Make them again"):
-            if all(again(one, each).images == each.images for each in one.rankings):
+        if one.kind is not Kind.AUDIT:
+            same = Action("make rankings again", one.id).result(
+                "Make them again",
+                lambda: all(again(one, r).images == r.images for r in one.rankings),
+            )
+            if same:
                 st.success("They came out the same.")
-            else:
+            elif same is not None:
                 st.warning("They came out otherwise: images or earlier marks have changed since.")
         for ranking in one.rankings:
             models = " and ".join(model.spec.title for model in ranking.models)

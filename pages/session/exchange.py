@@ -7,9 +7,10 @@ import streamlit as st
 from core.workflows import exports
 from core.workflows.exchange import merging
 from core.workflows.sessions import Filter
-from pages.controls.errors import errors_here
+from pages.controls import pickers
+from pages.controls.actions import Action
 from pages.controls.text import plain
-from pages.controls.uploads import on_disk
+from pages.controls.uploads import read_upload
 from pages.frame import entry
 
 
@@ -23,16 +24,26 @@ def export_buttons(chosen: Filter) -> None:
 
 
 def import_button() -> None:
-    with st.popover("Import", icon=":material/upload:"), errors_here():
-        upload = st.file_uploader("A colleague's export of CSV tables", ["zip", "json"])
+    def merged(added: object) -> None:
+        st.toast(plain(str(added)), icon=":material/check:", duration="long")
+        pickers.choose("sessions of", "")
+
+    with Action("import sessions").popover("Import", icon=":material/upload:") as take:
+        label = "A colleague's export of CSV tables"
+        upload = st.file_uploader(label, ["zip", "json"], key=f"{take.key} file")
         name = st.text_input(
             "Under the name",
+            key=f"{take.key} name",
             placeholder="The one that it has",
             help="A user of the same name here is taken to be the same person.",
         )
-        if st.button("Merge it", type="primary", disabled=not upload) and upload:
-            with on_disk(upload) as path:
-                st.success(plain(str(merging.merge(path, name.strip() or None))))
+        take.button(
+            "Merge it",
+            lambda: read_upload(upload, lambda path: merging.merge(path, name.strip() or None)),
+            merged,
+            type="primary",
+            disabled=not upload,
+        )
 
 
 def _zip(form: exports.Format, chosen: Filter) -> bytes:

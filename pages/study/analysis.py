@@ -9,7 +9,7 @@ from core.workflows.studies import ownership
 from core.workflows.studies.lifecycle import Study
 from core.workflows.studies.records import included
 from core.workflows.studies.results import Results
-from pages.controls import waiting
+from pages.controls.actions import Action
 from pages.grid import grid
 
 DISPUTED = 10
@@ -49,9 +49,13 @@ def results_tab(study: Study) -> None:
         _table(people.groupby("session").describe(percentiles=[0.5]).reset_index())
     with st.expander("Answers to the questions"):
         _table(included(results.records.answers).drop(columns="excluded").astype({"answer": str}))
-    if st.button("Make every ranking again", help="From the log, to check that it can be done."):
-        with waiting.progress() as report:
-            differing, total = results.not_reproduced(report)
+    verify = Action("verify study", (study.id, len(results.records.rounds)))
+    if found := verify.result(
+        "Make every ranking again",
+        lambda: results.not_reproduced(verify.report),
+        help="From the log, to check that it can be done.",
+    ):
+        differing, total = found
         (st.error if differing else st.success)(
             f"{total - differing:,} of {total:,} came out the same."
         )
@@ -67,7 +71,7 @@ def agreement_tab(study: Study) -> None:
         votes = {
             i.image: f"{i.relevant} ✓ {i.irrelevant} ✕" for i in images.head(DISPUTED).itertuples()
         }
-        sections.append(grid.Section(list(votes), concept, labels=votes))
+        sections.append(grid.Section(list(votes), concept, labels=list(votes.values())))
     if sections:
         grid.Grid(
             "disputed",

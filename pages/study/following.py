@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from core import names
+from core.errors import BeholderError
 from core.names import counted
 from core.tables.writing import csv_bytes
 from core.workflows import exports
@@ -9,28 +11,44 @@ from core.workflows.studies import lifecycle, participants
 from core.workflows.studies.lifecycle import State, Study
 from core.workflows.studies.participants import Participant
 from core.workflows.studies.results import Results
-from pages.controls.errors import errors_here
+from pages.controls import pickers
+from pages.controls.actions import Action
+from pages.controls.text import plain
 from pages.frame import entry
 from pages.server import access
 
 PROLIFIC = "&PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
 
 
-def actions(study: Study) -> None:
+def study_actions(study: Study) -> None:
     if study.state is not State.DRAFT:
         entry.download(
             "Download all results", "study.zip", lambda: exports.zipped(Results(study).files())
         )
         is_open = study.state is State.OPEN
-        st.button(
+        Action("open or close study", (study.id, is_open)).button(
             "Close the study" if is_open else "Open it again",
-            on_click=lifecycle.set_open,
-            args=(study, not is_open),
+            lambda: lifecycle.set_open(study, not is_open),
         )
-    with st.popover("Delete", key=f"delete study {study.id}"):
+    _delete(study)
+
+
+def _delete(study: Study) -> None:
+    name, is_launched = study.design.name, study.state is not State.DRAFT
+
+    def erase() -> None:
+        if is_launched and names.key(typed) != names.key(name):
+            raise BeholderError(f'To delete it, type its name: "{name}".')
+        lifecycle.delete(study)
+
+    delete = Action("delete study", (study.id, is_launched))
+    with delete.popover("Delete"), delete.form():
         people = counted(len(participants.every(study)), "participant")
-        st.write(f"This erases the study, its {people} and all that they did, for good.")
-        st.button("Delete this study", type="primary", on_click=lifecycle.delete, args=[study])
+        st.write(f'This erases "{plain(name)}", its {people} and all that they did, for good.')
+        typed = st.text_input("Type its name to confirm", key=delete.key) if is_launched else ""
+        delete.button(
+            "Delete this study", erase, lambda _: pickers.choose("study", None), type="primary"
+        )
 
 
 def participants_tab(study: Study) -> None:
@@ -53,10 +71,17 @@ def participants_tab(study: Study) -> None:
         column_config={"flags": {"width": 200}, "link": {"width": 120}},
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        by_name = {each.pseudonym: each for each in results.people}
-        _manage(
-            by_name[st.selectbox("Participant", by_name, label_visibility="collapsed", width=140)]
+        by_id = {each.id: each for each in results.people}
+        chosen = pickers.pick(
+            "Participant",
+            {id: each.pseudonym for id, each in by_id.items()},
+            picker := f"participant of {study.id}",
+            min(by_id),
+            label_visibility="collapsed",
+            width=140,
         )
+        if chosen:
+            _manage(by_id[chosen], picker)
         entry.download(
             "Personal links as CSV", "links.csv", lambda: csv_bytes(["participant", "link"], links)
         )
@@ -70,10 +95,9 @@ def _invite(study: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         for_prolific = st.toggle("For Prolific")
         st.code(participants.link(entry.address(), study.token) + PROLIFIC * for_prolific, None)
-        with st.popover("Personal links"), st.form("personal", border=False), errors_here():
-            count = st.number_input("How many", 1, study.design.most_participants, 1)
-            if st.form_submit_button("Make links", type="primary"):
-                participants.invite(study, count)
+        with Action("make links", study.id).popover("Personal links") as make, make.form():
+            count = st.number_input("How many", 1, study.design.most_participants, 1, key=make.key)
+            make.button("Make links", lambda: participants.invite(study, count), type="primary")
     hint = (
         ""
         if access.is_guarded()
@@ -82,15 +106,23 @@ def _invite(study: Study) -> None:
     st.caption(f"Anyone with this open link can take part.{hint}")
 
 
-def _manage(person: Participant) -> None:
+def _manage(person: Participant, picker: str) -> None:
     label = "Include again" if person.is_excluded else "Exclude"
-    with st.popover(label), st.form("exclude", border=False, clear_on_submit=True), errors_here():
-        reason = st.text_input("Reason", help="Recorded, and part of the download.")
-        if st.form_submit_button(f"{label}: {person.pseudonym}", type="primary"):
-            participants.set_excluded(person, not person.is_excluded, reason)
-            st.rerun()
-    with st.popover("Withdraw", key=f"withdraw {person.id}"):
+    exclude = Action("exclude participant", (person.id, person.is_excluded))
+    with exclude.popover(label), exclude.form():
+        reason = st.text_input(
+            "Reason", key=exclude.key, help="Recorded, and part of the download."
+        )
+        exclude.button(
+            f"{label}: {person.pseudonym}",
+            lambda: participants.set_excluded(person, not person.is_excluded, reason),
+            type="primary",
+        )
+    with Action("erase participant", person.id).popover("Withdraw") as erase:
         st.write(f"This erases {person.pseudonym}'s marks, profiles and answers for good.")
-        st.button(
-            "Erase this participant", type="primary", on_click=participants.withdraw, args=[person]
+        erase.button(
+            "Erase this participant",
+            lambda: participants.withdraw(person),
+            lambda _: pickers.choose(picker, None),
+            type="primary",
         )

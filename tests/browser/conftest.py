@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from contextlib import suppress
 
@@ -9,7 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 from benchmarks.app_server import App
 from tests.conftest import GUILTY
 
-PATIENCE = 120_000
+PATIENCE = int(os.environ.get("PATIENCE", 120)) * 1000
+PASSWORD = "correct horse battery"
 expect.set_options(timeout=PATIENCE)
 
 
@@ -76,15 +78,28 @@ class Visitor:
 
     def choose(self, label, option):
         """A rerun that was under way closes the list, so it is opened until the option is had."""
+        box = self.get_by_role("combobox", name=re.compile(rf"\b{label}$"))
         for _ in range(PATIENCE // 3000):
-            self.get_by_role("combobox", name=label).click()
-            self.get_by_role("combobox", name=label).fill(option)
+            box.click()
+            box.fill(option)
             with suppress(PlaywrightTimeout):
                 return self.get_by_role("option", name=option).first.click(timeout=3000)
         pytest.fail(f"{label} has no option {option}")
 
     def sees(self, text):
         expect(self.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+    def settles(self):
+        """Waits until the page has been drawn, and has stayed still for a moment."""
+        idle = self.locator("[data-testid=stApp][data-test-script-state=notRunning]")
+        for _ in range(2):
+            self.wait_for_timeout(150)
+            idle.wait_for()
+
+    def sign_in(self, app):
+        self.goto(f"{app.url}/people")
+        self.enter("The owner's password", PASSWORD)
+        self.get_by_test_id("stTopNavLink").first.wait_for()
 
     def start(self, app, query=GUILTY):
         self.goto(app.url)

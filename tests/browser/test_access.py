@@ -10,12 +10,12 @@ from core.errors import BeholderError
 from core.workflows import collections, invitations, profiles
 from core.workflows.studies import participants
 from pages.server import access
+from tests.browser.conftest import PASSWORD
 from tests.browser.oidc_provider import Provider
 from tests.conftest import GUILTY, face
 from tests.llm_server import serving
 from tests.test_studies import launch
 
-PASSWORD = "correct horse battery"
 # What only that page shows.
 PAGES = {
     "": "Try an example",
@@ -77,7 +77,7 @@ def test_each_role_gets_what_is_its_own_and_no_more(faces, mark, new_page, tmp_p
                 outsider.goto(f"{app.url}/{path}?user=ann")
                 outsider.sees("open the link that you were sent")
 
-        labeller.goto(f"{app.url}/beholder/enter/{invitations.invite('bo')}")
+        labeller.goto(f"{app.url}/beholder/enter/{(invitation := invitations.invite('bo')).token}")
         owner.goto(app.url)
         owner.enter("The owner's password", PASSWORD)
         owner.sees("Who is searching?")
@@ -113,7 +113,7 @@ def test_each_role_gets_what_is_its_own_and_no_more(faces, mark, new_page, tmp_p
         assert labeller.request.post(f"{app.url}/beholder/marks", data=[event]).json() == {
             "refused": ["not theirs"]
         }
-        invitations.revoke("bo")
+        invitations.revoke(invitation)
         owner.goto(f"{app.url}/people")
         owner.click("Sign out")
         owner.sees("Sign in")

@@ -143,7 +143,7 @@ def _new_task(study: Study, person: Participant, visit: tables.Visit, position: 
         attributes = study.attributes[concept] if each.attributes else ()
         recipe = Recipe(each.stage, design.k, attributes, each.profile, part=part)
         rankings.append(follow(Context(search, point=context.point), recipe))
-    shown = rounds.record(context, Kind.STUDY, rankings)
+    shown = rounds.record(context, Kind.STUDY, rankings, anew=True)
     laid_out = screens.lay_out(
         [each.images for each in rankings], person.orders["conditions"], design
     )

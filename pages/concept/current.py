@@ -1,0 +1,11 @@
+"""A profile as it is now, for the parts of the page that run alone."""
+
+import streamlit as st
+
+from core.workflows import profiles
+from core.workflows.profiles import Profile
+
+
+def current(listed: Profile) -> Profile:
+    """If it is gone, the whole page runs again, and says so."""
+    return profiles.by_id(listed.id, None) or st.rerun()
