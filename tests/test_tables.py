@@ -13,6 +13,7 @@ from core.errors import BeholderError
 from core.tables.concepts import read_concepts
 from core.tables.marks import read_marks
 from core.tables.matching import Files
+from core.tables.reading import read_text
 from core.tables.writing import csv_bytes
 from core.workflows import collections, indexing, profiles
 from tests.conftest import GUILTY, face
@@ -40,6 +41,27 @@ def read(tmp_path, text, encoding="utf-8", **whose):
 )
 def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, text, encoding):
     assert read(tmp_path, text, encoding) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("海滩 狗", "utf-8"),
+        ("海滩 汽车 森林 城市 夜晚", "gbk"),
+        ("ねこ くるま 夜景 笑顔 カメラ", "cp932"),
+        ("пляж собака", "cp1251"),
+        ("forêt plage", "cp1252"),
+    ],
+)
+def test_words_are_read_as_they_were_saved(tmp_path, words, encoding):
+    text = "file,place\n" + "".join(f"{n:06}.jpg,{w}\n" for n, w in enumerate(words.split() * 15))
+    (tmp_path / "t.csv").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "t.csv") == text
+
+
+def test_a_file_that_is_not_text_is_refused(faces_folder):
+    with pytest.raises(BeholderError, match="not text"):
+        read_text(faces_folder / face(1))
 
 
 def test_a_workbook_is_read_from_the_sheet_that_has_the_table(tmp_path):

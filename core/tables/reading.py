@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import charset_normalizer
+import chardet
 
 from core import limits, names
 from core.errors import BeholderError
@@ -26,6 +26,10 @@ Line: TypeAlias = tuple[int, list[str]]
 FILE: Headings = (
     *("file", "path", "file name", "filename", "file path", "filepath"),
     *("image", "image path", "image id", "name"),
+)
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1252", "cp1251", "cp932", "gb18030"),
 )
 HEADER_WITHIN = 50
 LISTED = 5
@@ -108,13 +112,14 @@ def read_rows(path: Path) -> Table:
 
 
 def read_text(path: Path) -> str:
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    decoded = charset_normalizer.from_bytes(
-        _bytes(path), cp_isolation=encodings, threshold=1
-    ).best()
-    if decoded is None:
-        raise BeholderError(f"{path.name} is not text. Save it as CSV in UTF-8, or as .xlsx.")
-    return str(decoded).removeprefix("\ufeff")
+    """A file's text, in whichever of the `ENCODINGS` it was saved."""
+    content = _bytes(path)
+    found = chardet.detect(content, max_bytes=limits.TABLE_BYTES, include_encodings=ENCODINGS)
+    try:
+        return content.decode(found["encoding"] or "").removeprefix("\ufeff")
+    except (LookupError, UnicodeDecodeError):
+        advice = "Save it as CSV in UTF-8, or as .xlsx."
+        raise BeholderError(f"{path.name} is not text. {advice}") from None
 
 
 def truth(cell: str) -> bool | None:
