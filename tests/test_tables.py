@@ -51,6 +51,8 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, text, encodi
         ("ねこ くるま 夜景 笑顔 カメラ", "cp932"),
         ("пляж собака", "cp1251"),
         ("forêt plage", "cp1252"),
+        ("café", "cp1252"),
+        ("niño", "cp1252"),
     ],
 )
 def test_words_are_read_as_they_were_saved(tmp_path, words, encoding):

@@ -31,6 +31,8 @@ ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1252", "cp1251", "cp932", "gb18030"),
 )
+TELLING = re.compile(rb"\A[\0-\x7f]{1,40}|[A-Za-z]{0,4}+[\x80-\xff][\x40-\xff]*")
+"""A file's start and its words beyond ASCII. A table's names and numbers would drown them out."""
 HEADER_WITHIN = 50
 LISTED = 5
 SEPARATORS = ",;\t|"
@@ -114,7 +116,8 @@ def read_rows(path: Path) -> Table:
 def read_text(path: Path) -> str:
     """A file's text, in whichever of the `ENCODINGS` it was saved."""
     content = _bytes(path)
-    found = chardet.detect(content, max_bytes=limits.TABLE_BYTES, include_encodings=ENCODINGS)
+    telling = b" ".join(dict.fromkeys(TELLING.findall(content)))
+    found = chardet.detect(telling, include_encodings=ENCODINGS)
     try:
         return content.decode(found["encoding"] or "").removeprefix("\ufeff")
     except (LookupError, UnicodeDecodeError):

@@ -5,5 +5,6 @@ import re
 
 def plain(text: str) -> str:
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
-    # Emoji and icon codes and bare links are found after unescaping; a word joiner breaks them.
-    return re.sub(r"(\\:|\\@|www)(?=\S)", "\\g<0>\u2060", escaped)
+    # Links, icon codes and arrows are found after unescaping. An empty span breaks them up, and
+    # unlike an invisible character is not copied with the text.
+    return re.sub(r"(\\[:@]|www|\\[-<>](?=\\))(?=\S)", r"\g<0>:small[]", escaped)

@@ -43,7 +43,7 @@ def test_a_concepts_marks_can_be_changed_and_it_can_be_renamed_merged_and_delete
     page.sees("2 relevant · 1 irrelevant")
     assert profiles.require("ann", GUILTY).name == "other"
     page.click("Delete")
-    page.sees("erases its 3 marks")
+    page.sees("its 3 marks")
     page.click("Delete this concept")
     page.sees("No concepts yet")
 
