@@ -15,8 +15,13 @@ from core.steering import msae, stages
 from core.steering.evidence import Evidence, Marked, Side, Strengths, joined
 from core.steering.sae_training import train
 from core.vectors import unit
+from core.workflows import autoencoders, rankers
+from core.workflows.studies.results import Results
+from tests.conftest import GUILTY
+from tests.test_studies import complete, launch
 
 S = Strengths()
+PUBLISHED = "ViT-B_16/centered/4096_512_TopKReLU_64_RW_False_False_0.0_cc3m.pth"
 SEEDS = st.integers(0, 10**6)
 COUNTS = st.integers(0, 5)
 
@@ -105,15 +110,60 @@ def test_a_search_says_which_sae_it_used(faces, beholder, configure, checkpoint,
 def test_the_published_sae_is_used_if_the_hub_has_it(
     faces, beholder, configure, checkpoint, monkeypatch, is_published
 ):
-    name = "ViT-B_16/centered/4096_512_TopKReLU_64_RW_False_False_0.0_cc3m.pth"
-    listed = [name.replace("B_16", "L_14"), *[name] * is_published]
+    listed = [PUBLISHED.replace("B_16", "L_14"), *[PUBLISHED] * is_published]
     monkeypatch.setattr(msae.hub, "listing", lambda _: listed)
-    monkeypatch.setattr(msae.hub, "download", lambda _, file, *__: {name: checkpoint[1]}[file])
+    monkeypatch.setattr(msae.hub, "download", lambda _, file, *__: {PUBLISHED: checkpoint[1]}[file])
     configure(BEHOLDER_SAE="published")
     assert (
         beholder.json("search", "faces", "a hat", "--stage", 6)["sae"].startswith("MSAE")
         is is_published
     )
+
+
+@pytest.mark.parametrize("is_from_older_version", [False, True])
+def test_a_failed_download_is_tried_again_but_studies_keep_their_sae(
+    faces, beholder, configure, checkpoint, monkeypatch, tmp_path, empty_home, is_from_older_version
+):
+    (download := tmp_path / "download.pth").write_text("cut short")
+    monkeypatch.setattr(msae.hub, "listing", lambda _: [PUBLISHED])
+    monkeypatch.setattr(msae.hub, "download", lambda *_: download)
+    monkeypatch.setattr(autoencoders, "RETRY_SECONDS", 0)
+    configure(BEHOLDER_SAE="published")
+    conditions = [{"name": "Plain", "stage": 1}, {"name": "SAE", "stage": 6}]
+    study = launch(conditions=conditions, rounds=1, sessions=1)
+    if is_from_older_version:
+        (stored,) = (empty_home / "cache/autoencoders").iterdir()
+        stored.rename(stored.with_name(stored.name.replace("collection", "published")))
+        study = replace(study, design=study.design.model_copy(update={"autoencoders": None}))
+    complete(study, set())
+
+    checkpoint[1].replace(download)
+    rankers.forget()
+    assert beholder.json("search", "faces", GUILTY, "--stage", 6)["sae"].startswith("MSAE")
+    complete(study, set())
+    results = Results(study)
+    (used,) = {each.rankings[1].sae for each in results.records.rounds}
+    assert used.startswith("trained") and results.not_reproduced() == (0, 4)
+
+
+@pytest.mark.parametrize(
+    ("settings", "active"),
+    [
+        ("TopKReLU_32_UW_False_False", 32),
+        ("ReLU_003_False_False", 4096),
+        ("JumpReLU_False_False", 0),
+        ("TopKReLU_64_False_True", 0),
+    ],
+)
+def test_a_checkpoints_name_gives_its_activation(checkpoint, tmp_path, settings, active):
+    path = checkpoint[1].rename(tmp_path / f"4096_512_{settings}_0.0_cc3m.pth")
+    if not active:
+        with pytest.raises(BeholderError, match="no other kind"):
+            msae.read(path)
+        return
+    sae, raw = msae.read(path), np.ones((1, 512), np.float32)
+    before = ((raw - sae.centre) * 0.4 - sae.pre_bias) @ sae.encoder + sae.latent_bias
+    assert np.count_nonzero(sae.encode(raw)) == min(active, (before > 0).sum())
 
 
 def test_a_checkpoint_that_would_run_code_is_refused(tmp_path):

@@ -39,13 +39,14 @@ class SparseAutoencoder:
     encoder: Floats
     latent_bias: Floats
     decoder: Floats
+    active: int = ACTIVE
     _samples: WeakKeyDictionary[Space, Codes] = field(default_factory=WeakKeyDictionary, repr=False)
 
     def encode(self, raw: Floats) -> Floats:
-        """z = the 64 largest of ReLU(((x − μ)s − pre_bias)·encoder + latent_bias)"""
+        """z = the `active` largest of ReLU(((x − μ)s − pre_bias)·encoder + latent_bias)"""
         codes = ((raw - self.centre) * self.scaling - self.pre_bias) @ self.encoder
         codes += self.latent_bias
-        least = np.partition(codes, -ACTIVE, axis=1)[:, -ACTIVE, None]
+        least = np.partition(codes, -self.active, axis=1)[:, -self.active, None]
         return np.where(codes >= np.maximum(least, 0), codes, 0)
 
     def mean_code(self, raw: Floats) -> Floats:
@@ -82,4 +83,4 @@ class SparseAutoencoder:
     def load(cls, path: Path) -> "SparseAutoencoder":
         with np.load(path) as stored:
             parts = dict(stored)
-        return cls(str(parts.pop("name")), scaling=float(parts.pop("scaling")), **parts)
+        return cls(**{name: part if part.ndim else part.item() for name, part in parts.items()})

@@ -81,6 +81,8 @@ class Design(_Part):
     instructions: Passage = INSTRUCTIONS
     conditions: Annotated[list[Condition], Field(min_length=2, max_length=14)]
     questions: Annotated[list[Question], Field(max_length=50)] = []
+    autoencoders: dict[str, str] | None = None
+    """By condition, the name of stage 6's autoencoder. A launch sets them."""
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:

@@ -3,40 +3,90 @@
 import functools
 import hashlib
 import threading
+import time
 import zipfile
 from contextlib import suppress
 from pathlib import Path
 
 from core.embedding.models import Model
 from core.embedding.space import Space
+from core.errors import BeholderError
 from core.progress import Report, silent
 from core.steering import msae
-from core.steering.sae import SparseAutoencoder
+from core.steering.sae import ACTIVE, SparseAutoencoder
 from core.workflows.home import home
 
+FIRST = "the collection's first"
+"""Stands for the name in studies that were launched without one."""
+RETRY_SECONDS = 600
+
 _making = threading.Lock()
-_read = functools.lru_cache(maxsize=1)(msae.read)
+_next_try: dict[Path, float] = {}
+_read = functools.lru_cache(maxsize=2)(msae.read)
 _load = functools.lru_cache(maxsize=3)(SparseAutoencoder.load)
 
 
-def autoencoder(model: Model, space: Space, report: Report = silent) -> SparseAutoencoder:
+def autoencoder(
+    model: Model, space: Space, report: Report = silent, name: str | None = None
+) -> SparseAutoencoder:
     """The published one for CLIP when it can be had, and else one trained on the collection.
 
-    A collection keeps the one that it first got, so the hub is asked once.
+    A `name`, from a recorded ranking or a launched study, gives that very one.
     """
     choice = home().settings.sae if model is Model.CLIP else "collection"
-    if choice not in ("published", "collection"):
-        return _read(Path(choice))
+    file = None if choice in ("published", "collection") else Path(choice)
     fingerprint = hashlib.sha256(space.norms[space.sample].tobytes()).hexdigest()[:12]
-    path = home().cache / "autoencoders" / f"{model}-{choice}-{fingerprint}.npz"
+    trained = f"trained on the collection ({fingerprint})"
+    own = _path(f"{model}-collection-{fingerprint}")
+    # An older Beholder stored here whichever it got first: the published one, or a trained one.
+    first = None if choice == "collection" else _stored(_path(f"{model}-published-{fingerprint}"))
+
+    if file and name in (FIRST, f"MSAE {file.name}"):
+        return _read(file, ACTIVE)  # The name would say so if another number were active.
+    if file and name != trained and name in (None, _read(file).name):
+        return _read(file)
+    if first and (name in (FIRST, first.name) or (name is None and first.name != trained)):
+        return first
+    wants_published = name.startswith("MSAE") if name else choice == "published"
+    if wants_published and (published := _published(report)) and name in (None, published.name):
+        return published
+    if name not in (None, FIRST, trained):
+        raise BeholderError(
+            f'The autoencoder "{name}" is no longer at hand. Restore a backup that has it, or '
+            "point BEHOLDER_SAE at its checkpoint."
+        )
+    if first and first.name == trained:
+        return first
+    return _stored(own) or _train(space, trained, own, report)
+
+
+def _path(stem: str) -> Path:
+    return home().cache / "autoencoders" / f"{stem}.npz"
+
+
+def _stored(path: Path) -> SparseAutoencoder | None:
+    with suppress(OSError, EOFError, ValueError, zipfile.BadZipFile):
+        return _load(path)
+    return None
+
+
+def _published(report: Report) -> SparseAutoencoder | None:
+    """After a failure the hub is left alone for a while, so that not every search waits for it."""
+    path = _path("msae")
     with _making:
-        with suppress(OSError, EOFError, ValueError, zipfile.BadZipFile):
-            return _load(path)
-        report("Preparing stage 6 for this collection", 0, 0)
-        if choice == "published" and (checkpoint := msae.download(report)):
-            msae.read(checkpoint).save(path)
-        else:
+        if not _stored(path) and time.monotonic() >= _next_try.get(path, 0):
+            if downloaded := msae.download(report):
+                downloaded.save(path)
+            else:
+                _next_try[path] = time.monotonic() + RETRY_SECONDS
+    return _stored(path)
+
+
+def _train(space: Space, name: str, path: Path, report: Report) -> SparseAutoencoder:
+    with _making:
+        if not _stored(path):
+            report("Preparing stage 6 for this collection", 0, 0)
             from core.steering.sae_training import train
 
-            train(space.raw(space.sample), f"trained on the collection ({fingerprint})").save(path)
-        return _load(path)
+            train(space.raw(space.sample), name).save(path)
+    return _load(path)

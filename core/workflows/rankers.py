@@ -40,13 +40,17 @@ _lock = threading.Lock()
 
 
 def fitted(
-    context: Context, stage: Stage, attributes: tuple[Attribute, ...], uses_profile: bool = True
+    context: Context,
+    stage: Stage,
+    attributes: tuple[Attribute, ...],
+    uses_profile: bool = True,
+    sae_name: str | None = None,
 ) -> Fitted:
     """The last few are kept, so that a click fits only what it has changed."""
     own = context.profile.fitted if context.profile and uses_profile else {}
     others = [each.fitted for each in context.group if uses_profile and stage is Stage.PERSONAL]
     index, models = context.index, context.models_for(stage)
-    asked = (models, stage, context.search.query, context.example, attributes)
+    asked = (models, stage, context.search.query, context.example, attributes, sae_name)
     start, marks = (asked, *(tuple(each.items()) for each in others)), tuple(own.items())
     with _lock:
         recent = _recent.setdefault(index, OrderedDict())
@@ -58,7 +62,7 @@ def fitted(
             ranker = similar.ranker.given(marked)
         else:
             pairs = zip(models, marked, strict=True)
-            evidence = [_evidence(context, stage, *each, attributes) for each in pairs]
+            evidence = [_evidence(context, stage, *each, attributes, sae_name) for each in pairs]
             group = [Examples.of(context.marked(each, models)[1]) for each in others]
             ranker = Ranker(stage, evidence, group)
         found = Fitted(ranker, images, attributes)
@@ -75,7 +79,12 @@ def forget() -> None:
 
 
 def _evidence(
-    context: Context, stage: Stage, model: Model, marked: Marked, attributes: tuple[Attribute, ...]
+    context: Context,
+    stage: Stage,
+    model: Model,
+    marked: Marked,
+    attributes: tuple[Attribute, ...],
+    sae_name: str | None,
 ) -> Evidence:
     space, embed = context.index.spaces[model], context.embed(model)
     vectors = embed([context.search.query, *(each.text for each in attributes)])
@@ -84,7 +93,7 @@ def _evidence(
     towards, away = (Side(vectors[1:][side], weights[side]) for side in (positive, ~positive))
     query = _example_vector(context, context.example, model) if context.example else vectors[0]
     needs_sae = stage is Stage.SAE_FEEDBACK
-    sae = autoencoders.autoencoder(model, space, context.report) if needs_sae else None
+    sae = autoencoders.autoencoder(model, space, context.report, sae_name) if needs_sae else None
     vocabulary = embed(PHRASES) if stage is Stage.PERSONAL else None
     return Evidence(space, query, towards, away, marked, sae, vocabulary)
 

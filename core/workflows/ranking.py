@@ -49,6 +49,8 @@ class Recipe:
     """Which part of the collection, of how many."""
     strengths: Strengths = field(default_factory=Strengths)
     scales: Scales = field(default_factory=Scales)
+    sae: str | None = None
+    """The name of stage 6's autoencoder. None takes the best at hand."""
 
 
 def attributes_in_force(
@@ -72,7 +74,7 @@ def follow(context: Context, recipe: Recipe) -> Ranking:
     stage, index = recipe.stage, context.index
     uses_profile = recipe.uses_profile and stage is not Stage.BASELINE
     attributes = recipe.attributes if stage.uses_attributes else ()
-    ranker = rankers.fitted(context, stage, attributes, uses_profile).ranker
+    ranker = rankers.fitted(context, stage, attributes, uses_profile, recipe.sae).ranker
     if (ranker.strengths, ranker.scales) != (recipe.strengths, recipe.scales):
         ranker = replace(ranker, strengths=recipe.strengths, scales=recipe.scales)
     marked = context.profile.marks if context.profile else {}
@@ -107,4 +109,5 @@ def recipe_of(ranking: Ranking, passed_over: Sequence[str]) -> Recipe:
         tuple(saved["part"]),
         Strengths(**saved["strengths"]),
         Scales(**saved["scales"]),
+        ranking.sae,
     )

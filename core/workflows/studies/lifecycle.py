@@ -8,8 +8,8 @@ from core import names
 from core.attributes.attribute import Attribute
 from core.errors import BeholderError
 from core.progress import Report, silent
-from core.studies.design import Design
-from core.workflows import collections, rankers, suggestions
+from core.studies.design import Condition, Design
+from core.workflows import autoencoders, collections, rankers, suggestions
 from core.workflows.home import home, reading, writing
 from core.workflows.search import Context, Search
 from db import lookup
@@ -35,6 +35,10 @@ class Study:
     token: str
     """Of its open link."""
     withdrawn: int
+
+    def autoencoder(self, condition: Condition) -> str:
+        """The name of the autoencoder that a condition of stage 6 was launched with."""
+        return (self.design.autoencoders or {}).get(condition.name, autoencoders.FIRST)
 
 
 def every() -> list[Study]:
@@ -81,7 +85,7 @@ def launch_draft(study: Study, report: Report = silent) -> tuple[Study, list[str
 def preview(design: Design, report: Report = silent) -> Study:
     """A hidden copy without gaps between sessions, which lasts until `end_previews`."""
     end_previews()
-    attributes, _ = _prepare(design, report, needs_llm=False)
+    design, attributes, _ = _prepare(design, report, needs_llm=False)
     collection = collections.named(design.collection)
     row = tables.Study(
         key=tables.secret(), state=State.PREVIEW, collection_id=collection.id, attributes=attributes
@@ -140,13 +144,13 @@ def _launch(design: Design, draft: Study | None, report: Report) -> tuple[Study,
     with writing() as db:  # Preparing can take minutes, so a refusal comes first too.
         row_to_launch(db)
     end_previews()
-    attributes, notices = _prepare(design, report, needs_llm=True)
+    ready, attributes, notices = _prepare(design, report, needs_llm=True)
     collection = collections.named(design.collection)
     code = design.completion_code or secrets.token_hex(4).upper()
     with writing() as db:
         row = row_to_launch(db)
         row.state, row.attributes, row.collection_id = State.OPEN, attributes, collection.id
-        return _stored(db, row, design.model_copy(update={"completion_code": code})), notices
+        return _stored(db, row, ready.model_copy(update={"completion_code": code})), notices
 
 
 def _row(db: Db, study: Study) -> tables.Study:
@@ -181,9 +185,10 @@ def _stored(db: Db, row: tables.Study, design: Design) -> Study:
 
 def _prepare(
     design: Design, report: Report, needs_llm: bool
-) -> tuple[dict[str, object], list[str]]:
+) -> tuple[Design, dict[str, object], list[str]]:
     """Tries every condition, so that no participant waits for a model or meets an error.
 
+    Gives the design with its autoencoders named, each concept's attributes, and the notices.
     With `needs_llm`, an LLM that is set up must answer for every concept, or the concepts would
     differ in where their attributes come from.
     """
@@ -197,7 +202,7 @@ def _prepare(
             "or the sessions."
         )
     frozen: dict[str, object] = {}
-    notices = []
+    notices, used = [], {}
     for concept in design.concepts:
         context = Context(Search(design.collection, concept), report)
         answer = suggestions.needed_answer(context)
@@ -211,5 +216,7 @@ def _prepare(
         notices.append(answer.notice)
         for condition in design.conditions:
             own = Context(Search(design.collection, concept, model=condition.model), report)
-            rankers.fitted(own, condition.stage, attributes)
-    return frozen, list(filter(None, dict.fromkeys(notices)))
+            if sae := rankers.fitted(own, condition.stage, attributes).ranker.evidence[0].sae:
+                used[condition.name] = sae.name
+    ready = design.model_copy(update={"autoencoders": used or None})
+    return ready, frozen, list(filter(None, dict.fromkeys(notices)))

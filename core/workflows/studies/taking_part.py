@@ -141,7 +141,9 @@ def _new_task(study: Study, person: Participant, visit: tables.Visit, position: 
     for each in design.conditions:
         search = Search(design.collection, concept, person.user, model=each.model)
         attributes = study.attributes[concept] if each.attributes else ()
-        recipe = Recipe(each.stage, design.k, attributes, each.profile, part=part)
+        recipe = Recipe(
+            each.stage, design.k, attributes, each.profile, part=part, sae=study.autoencoder(each)
+        )
         rankings.append(follow(Context(search, point=context.point), recipe))
     shown = rounds.record(context, Kind.STUDY, rankings, anew=True)
     laid_out = screens.lay_out(
