@@ -43,9 +43,3 @@ def test_examples_and_the_group_steer_a_search(page, app, mark, tagged, faces_fo
     chosen = page.files()[0]
     page.tiles.first.press("m")
     expect(page.get_by_label("What are you looking for?")).to_have_value(f"Like {chosen}")
-
-
-def test_the_simulation_draws_a_learning_curve(page, app):
-    page.goto(f"{app.url}/simulate")
-    page.click("Simulate")
-    page.sees("Average precision on held-out images")

@@ -1,0 +1,68 @@
+"""A round's numbers describe what was on screen."""
+
+from datetime import timedelta
+
+import pytest
+
+from core.steering.stage import Stage
+from core.workflows import marking, metrics, profiles, rounds, searching, sessions
+from core.workflows.home import writing
+from core.workflows.marking import MarkEvent
+from core.workflows.search import Context, Search
+from core.workflows.suggestions import Answer
+from db import base, models
+from tests.conftest import GUILTY, every_row
+
+pytestmark = pytest.mark.usefixtures("faces")
+
+
+def context(query=GUILTY, stage=Stage.PERSONAL):
+    return Context(Search("faces", query, "ann", stage=stage))
+
+
+def batch(query=GUILTY):
+    return searching.batch(context(query), Answer())
+
+
+def click(shown, image, judgment):
+    about = {"profile": shown.profile_uid, "round": shown.id, "image": image}
+    marking.record([MarkEvent(id=base.random_id(), judgment=judgment, **about)])
+    return rounds.find(shown.id)
+
+
+def test_a_round_has_no_score_until_one_of_its_top_ten_is_judged():
+    shown = batch()
+    assert not metrics.scores([click(shown, shown.pool[15], "relevant")])
+    assert not metrics.scores([click(shown, shown.pool[1], "unsure")])
+    assert [s.p_at_10 for s in metrics.scores([click(shown, shown.pool[0], "relevant")])] == [0.1]
+
+
+def test_a_return_to_a_concept_records_no_round_twice():
+    first, compared = batch(), searching.start_comparison(context())
+    other = batch("a hat")
+    assert (batch().id, searching.start_comparison(context()).id) == (first.id, compared.id)
+    click(first, first.pool[0], "relevant")
+    assert batch().id > other.id and len(every_row()["rounds"]) == 4
+
+
+def test_a_sessions_count_leaves_out_marks_that_were_taken_back():
+    shown = batch()
+    for place, judgment in ((0, "relevant"), (1, "relevant"), (1, "irrelevant"), (0, None)):
+        click(shown, shown.pool[place], judgment)
+    session = sessions.current("ann")
+    assert sessions.marks_made([session]) == {session.id: {GUILTY: 1}}
+
+
+def test_marks_score_the_round_on_screen_also_after_a_long_pause():
+    shown = batch()
+    with writing() as db:
+        db.get(models.Session, shown.session_id).active_at -= sessions.IDLE + timedelta(minutes=1)
+    assert click(shown, shown.pool[0], "relevant").precision(shown.rankings[0]).low == 0.1
+    assert sessions.current("ann").id != shown.session_id
+    marking.put("ann", GUILTY, {shown.pool[1]: "relevant"}, "table")
+    assert len(rounds.find(shown.id).marks) == 1 < len(profiles.require("ann", GUILTY).marks)
+
+
+@pytest.mark.parametrize(("query", "is_told"), [("собака", True), ("狗", True), ("un café", False)])
+def test_a_query_in_another_script_gets_a_notice(beholder, query, is_told):
+    assert ("English" in beholder.run("search", "faces", query)[2]) == is_told
