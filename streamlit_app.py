@@ -49,7 +49,10 @@ def chosen_page() -> StreamlitPage:
     visitor = entry.visitor()
     if "take_part" in st.query_params or visitor is None:
         only = "take_part" if "take_part" in st.query_params else "sign_in"
-        return st.navigation([st.Page(f"pages/{only}.py", title="Beholder")], position="hidden")
+        # Under every page's address, or Streamlit would say that the page was not found.
+        names = (*EVERYONES, *OWNERS, "people")
+        pages = [st.Page(f"pages/{only}.py", title="Beholder", url_path=name) for name in names]
+        return st.navigation(pages, position="hidden")
     process.warm_up()  # Not for participants, whose marks it would only hold up.
     icons = (
         EVERYONES
