@@ -1,6 +1,5 @@
 """`beholder add`"""
 
-import warnings
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -38,7 +37,6 @@ def add(
     if limit and no_limit:
         raise BeholderError("Give --limit or --no-limit, not both.")
     subset: collections.Subset = None if no_limit else limit or "as before"
-    warnings.filterwarnings("ignore", module="PIL")  # About damaged metadata and large images.
     with progress() as report:
         done = indexing.add(name, folder, model or (), subset, tags, vectors or (), report, ray)
     if as_json:
@@ -47,7 +45,7 @@ def add(
     for skipped in done.skipped:
         say(f"Skipped {skipped.file}: {skipped.reason}")
     say(f"Added {counted(done.added, 'image')}. {name} has {done.images:,}.")
-    if done.notice:
-        say(done.notice)
+    for notice in done.notices:
+        say(notice)
     if not limit and (earlier := collections.named(name).subset):
         say(f"It keeps its earlier --limit of {earlier:,}, which --no-limit lifts.")

@@ -44,12 +44,12 @@ def say_json(value: object) -> None:
 
 @contextmanager
 def progress() -> Iterator[Report]:
-    """A bar with the time left on a terminal, and a line for each download elsewhere."""
+    """A bar with the time left on a terminal, and a line for each download or wait elsewhere."""
     if not sys.stderr.isatty():
         said: set[str] = set()
 
         def note(step: str, done: int, total: int) -> None:
-            if step.startswith("Downloading") and step not in said:
+            if step.startswith(("Downloading", "Waiting")) and step not in said:
                 said.add(step)
                 say(step, err=True)
 

@@ -57,7 +57,7 @@ def read_vectors(path: Path, model: Model, files: Files) -> Ready:
     if not rows:
         why = matches.why_not(written[0]) if written else ""
         raise BeholderError(f"{path.name} names none of the folder's images. {why}".strip())
-    left_out = f"Left out {counted_rows(absent, 'about other images', 'row')}."
+    left_out = f"{path.name}: Left out {counted_rows(absent, 'about other images', 'row')}."
     return Ready(rows, vectors, (left_out,) if absent else ())
 
 

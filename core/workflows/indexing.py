@@ -38,16 +38,17 @@ class Indexed:
     left_marked: list[str]
     """The files that the marked ones among them had."""
 
+    unused: list[str]
+    """What was left out of its tables and ready vectors."""
+
     @property
-    def notice(self) -> str | None:
-        """Says what left the collection."""
-        if not self.left:
-            return None
-        said = f"{counted(self.left, 'image')} left the collection or changed."
-        if not self.left_marked:
-            return said
-        files = ", ".join(self.left_marked[:5]) + (", …" if self.left_marked[5:] else "")
-        return f"{said} {len(self.left_marked):,} had marks, which are kept: {files}"
+    def notices(self) -> list[str]:
+        """Says what left the collection, and what was not used."""
+        left = f"{counted(self.left, 'image')} left the collection or changed."
+        if self.left_marked:
+            files = ", ".join(self.left_marked[:5]) + (", …" if self.left_marked[5:] else "")
+            left += f" {len(self.left_marked):,} had marks, which are kept: {files}"
+        return [left] * bool(self.left) + self.unused
 
 
 def add(
@@ -80,10 +81,10 @@ def add(
     return refresh(collection, report, ready, ray)
 
 
-def keep_tags(collection: Collection, table: Path, report: Report = silent) -> None:
+def keep_tags(collection: Collection, table: Path, report: Report = silent) -> Indexed:
     """Makes an uploaded table of tags the collection's."""
     kept = tag_tables.keep_upload(collection, table)
-    add(collection.name, collection.folder, tags_file=kept, report=report)
+    return add(collection.name, collection.folder, tags_file=kept, report=report)
 
 
 def refresh(
@@ -114,9 +115,10 @@ def _refresh(
     inventory.record_files(collection, pictures, report)
     everything = [path for path in pictures if not folders.is_unread(path)]
     images = collections.images_by_path(collection)
-    unread = tag_tables.record_facts(collection, everything, images)
+    unused = tag_tables.record_facts(collection, everything, images)
     for model, vectors in ready.items():
         _import_vectors(model, vectors, images)
+        unused += vectors.notices
     for model in collection.models:
         images = _embed(collection, model, images, report, ray)
     after = _publish(collection, images, pending=False)
@@ -124,8 +126,8 @@ def _refresh(
     left = {image: path for path, image in earlier.items() if image in gone}
     with reading() as db:
         marked = sorted(left[i] for i in queries.marked_images(db) & left.keys()) if left else []
-    skipped = collections.skipped(collection) + unread
-    return Indexed(len(after - before), len(after), skipped, len(left), marked)
+    skipped = collections.skipped(collection)
+    return Indexed(len(after - before), len(after), skipped, len(left), marked, unused)
 
 
 def _fetch_sample(collection: Collection, report: Report) -> None:

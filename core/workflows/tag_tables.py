@@ -12,7 +12,7 @@ from core.errors import BeholderError
 from core.files import written_whole
 from core.tables.matching import Files
 from core.workflows import collections
-from core.workflows.collections import Collection, Skipped
+from core.workflows.collections import Collection
 from core.workflows.home import home, reading, writing
 from core.workflows.inventory import ROWS
 from db import collection_models
@@ -35,7 +35,7 @@ def keep_upload(collection: Collection, table: Path) -> Path:
 
 def record_facts(
     collection: Collection, everything: Sequence[str], images: Mapping[str, str]
-) -> list[Skipped]:
+) -> list[str]:
     """Records the images' tags and captions. Gives what was not used: tables, rows and columns.
 
     While a table cannot be read, all that was known before is kept.
@@ -53,7 +53,7 @@ def record_facts(
         except BeholderError as problem:
             is_complete = False
             notices = [f"{problem} Earlier tags are kept." if stored else str(problem)]
-        unused += [Skipped(table.name, notice) for notice in notices]
+        unused += [each if table.name in each else f"{table.name}: {each}" for each in notices]
     found: facts.FactsByFile = defaultdict(Facts)
     if not is_complete:
         for path, (flags, classes, captions) in stored.items():

@@ -101,6 +101,6 @@ def _keep(keep: Action, analyzer: Analyzer, chosen: Selection) -> None:
         keep.button(
             "Keep",
             partial(tagging.keep_selection, analyzer.collection, name, chosen, replace=replace),
-            actions.confirms("The selection is kept."),
+            lambda _: actions.confirm("The selection is kept."),
             disabled=not chosen.names,
         )

@@ -61,7 +61,7 @@ def _own_files(collection: Collection) -> None:
             lambda: read_upload(
                 table, lambda path: indexing.keep_tags(collection, path, tags.report)
             ),
-            actions.confirms("The table's tags are in use."),
+            lambda done: actions.confirm("The tags are in use.", *done.unused),
         )
     with Action("use ontology", collection.id).form(border=True) as own:
         most = limits.ONTOLOGY_BYTES // 10**6
@@ -71,7 +71,7 @@ def _own_files(collection: Collection) -> None:
         own.button(
             "Use this ontology",
             lambda: tagging.set_ontology(collection, read_upload(upload, read_text)),
-            actions.confirms("The ontology is in use."),
+            lambda _: actions.confirm("The ontology is in use."),
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         turtle = tagging.ontology(collection)

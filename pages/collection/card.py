@@ -36,10 +36,12 @@ def collection_card(collection: Collection) -> None:
         elif job and job.outcome:
             skipped = f" and skipped {len(job.outcome.skipped):,}" if job.outcome.skipped else ""
             st.success(f"Added {counted(job.outcome.added, 'image')}{skipped}.")
+            for notice in job.outcome.notices:
+                st.warning(plain(notice))
         inside = st.expander("Look inside", key=f"inside {collection.id}", on_change="rerun")
         if inside.open:
             with inside:
-                _contents(collection, job)
+                _contents(collection)
 
 
 def _actions(collection: Collection, is_running: bool) -> None:
@@ -80,7 +82,7 @@ def _progress(collection: Collection, job: jobs.Job) -> None:
     st.caption("This goes on if you close the page. What is done so far can be searched.")
 
 
-def _contents(collection: Collection, job: jobs.Job | None) -> None:
+def _contents(collection: Collection) -> None:
     tag = None
     if counts := collections.tags(collection).counts:
         options = {"": f"Any of {counted(len(counts), 'tag')}"}
@@ -88,6 +90,6 @@ def _contents(collection: Collection, job: jobs.Job | None) -> None:
         tag = pickers.pick("Tag", options, f"tag in {collection.id}", "", width=320) or None
     section = grid.Section(collections.some_images(collection, tag, SHOWN))
     grid.Grid(f"contents {collection.id}", tag, [section], collection_id=collection.id).show()
-    if skipped := job.outcome.skipped if job and job.outcome else collections.skipped(collection):
+    if skipped := collections.skipped(collection):
         st.caption(f"Skipped: {counted(len(skipped), 'file')}")
         st.dataframe([vars(each) for each in skipped], hide_index=True)

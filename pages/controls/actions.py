@@ -150,9 +150,9 @@ def settle() -> None:
             attempt.then(attempt.outcome.result())
 
 
-def confirms(text: str) -> Callable[[object], object]:
-    """A `then` that tells the user what was done."""
-    return lambda _: st.toast(plain(text), icon=":material/check:")
+def confirm(*sentences: object) -> None:
+    """Tells the user what was done."""
+    st.toast(plain(" ".join(map(str, sentences))), icon=":material/check:", duration="long")
 
 
 def view_button(name: str, label: str, change: Callable[[], Any], **options: Any) -> None:

@@ -124,7 +124,7 @@ def save_session(user: str) -> None:
     save = Action("save session", session.id)
 
     def closed(_: None) -> None:
-        st.toast("Saved. You will find it on the Sessions page.", icon=":material/check:")
+        actions.confirm("Saved. You will find it on the Sessions page.")
         position.forget()
         ask_again()
         st.session_state.concept = ""

@@ -7,9 +7,8 @@ import streamlit as st
 from core.workflows import exports
 from core.workflows.exchange import merging
 from core.workflows.sessions import Filter
-from pages.controls import pickers
+from pages.controls import actions, pickers
 from pages.controls.actions import Action
-from pages.controls.text import plain
 from pages.controls.uploads import read_upload
 from pages.frame import entry
 
@@ -25,7 +24,7 @@ def export_buttons(chosen: Filter) -> None:
 
 def import_button() -> None:
     def merged(added: object) -> None:
-        st.toast(plain(str(added)), icon=":material/check:", duration="long")
+        actions.confirm(added)
         pickers.choose("sessions of", "")
 
     with Action("import sessions").popover("Import", icon=":material/upload:") as take:

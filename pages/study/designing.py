@@ -58,7 +58,7 @@ def _editing() -> dict[int | None, _Editing]:
 def _load(draft_id: int | None, editing: _Editing) -> None:
     def fill(design: Design) -> None:
         editing.start = design
-        st.toast("The fields now hold that design. It is not saved yet.")
+        actions.confirm("The fields now hold that design. It is not saved yet.")
 
     with st.expander("Load a design from TOML"):
         load = Action("load design", draft_id)
@@ -102,8 +102,7 @@ def _buttons(save: Action, draft: Study | None, values: dict[str, Any], is_stale
 
 def _confirm(draft: Study, editing: _Editing) -> None:
     def launched(outcome: tuple[Study, list[str]]) -> None:
-        for notice in outcome[1]:
-            st.toast(plain(notice), icon=":material/info:", duration="long")
+        actions.confirm("Launched.", *outcome[1])
 
     design = draft.design
     most = design.tasks * design.k * len(design.conditions)

@@ -1,12 +1,12 @@
 """What a page picks stays picked, what was typed stays typed, and what it says is true."""
 
-from benchmarks.simulated_participant import take_session
 import json
 
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks.app_server import App
+from benchmarks.simulated_participant import take_session
 from core.workflows import indexing, invitations, profiles, sessions
 from core.workflows.studies import lifecycle, participants
 from tests.browser.conftest import PASSWORD
