@@ -19,10 +19,10 @@ class Imported:
 
 def import_table(collection: str, concept: str, table: Path, user: str) -> Imported:
     """Adds a table's marks, whole or not at all. A mark that already stands is not added again."""
-    files = collections.files(collections.named(collection))
+    files = collections.files(own := collections.named(collection))
     read, notices = read_marks(table, files, concept=concept, user=user, collection=collection)
     rows = [(files.images[path], judgment) for path, judgment in read]
     wanted = dict(rows)
     contradicted = {image for image, judgment in rows if wanted[image] is not judgment}
-    changed = marking.put(user, concept, wanted, "table")
+    changed = marking.put(user, concept, wanted, "table", own.id)
     return Imported(len(wanted), changed, len(contradicted), notices)

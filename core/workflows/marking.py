@@ -62,8 +62,14 @@ def append(db: Db, profile: models.Profile, events: Sequence[MarkEvent]) -> list
     return new
 
 
-def put(user: str, concept: str, wanted: dict[str, Judgment], origin: str) -> int:
-    """Gives the number of marks that this changed."""
+def put(
+    user: str,
+    concept: str,
+    wanted: dict[str, Judgment],
+    origin: str,
+    collection_id: int | None = None,
+) -> int:
+    """Makes these marks the profile's. Gives the number that this changed."""
     with writing() as db:
         profile = profiles.profile_row(db, user, concept)
         standing = profiles.standing(marks.history(db, profile.id))
@@ -72,6 +78,11 @@ def put(user: str, concept: str, wanted: dict[str, Judgment], origin: str) -> in
         ]
         if changed:
             session = sessions.current_row(db, profile.user)
-            shared = {"profile_id": profile.id, "session_id": session.id, "origin": origin}
+            shared = {
+                "profile_id": profile.id,
+                "session_id": session.id,
+                "origin": origin,
+                "collection_id": collection_id,
+            }
             marks.append(db, [row | shared for row in changed])
     return len(changed)
