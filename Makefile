@@ -16,11 +16,15 @@ test-postgres: .venv/.dev
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.speed $(DATA) $(PARTS)
 
-lint: .venv/.dev
+lint: .venv/.dev | .venv/src/beholder
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+.venv/src/beholder: | $(BIN)/pip
+	mkdir -p $(@D)
+	ln -s ../.. $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -9,16 +9,16 @@ import streamlit as st
 from starlette.middleware import Middleware
 from streamlit.navigation.page import StreamlitPage
 
-from core.errors import BeholderError
-from core.workflows import address, collections, jobs
-from core.workflows.studies import lifecycle
-from pages.controls import actions
-from pages.controls.errors import show_error
-from pages.frame import entry
-from pages.server import access, process
-from pages.server.hosts import OwnHostsOnly
-from pages.server.routes import ROUTES
-from pages.server.uploads import UploadsNeedAPass
+from beholder.core.errors import BeholderError
+from beholder.core.workflows import address, collections, jobs
+from beholder.core.workflows.studies import lifecycle
+from beholder.pages.controls import actions
+from beholder.pages.controls.errors import show_error
+from beholder.pages.frame import entry
+from beholder.pages.server import access, process
+from beholder.pages.server.hosts import OwnHostsOnly
+from beholder.pages.server.routes import ROUTES
+from beholder.pages.server.uploads import UploadsNeedAPass
 
 FRAME = Path(__file__).parent / "pages" / "frame"
 EVERYONES = {

@@ -7,19 +7,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from beholder.core.analysis import discovery, questions
+from beholder.core.analysis.analysis import Analysis, Selection
+from beholder.core.analysis.ontology import FACES, Ontology
+from beholder.core.analysis.rules import Thresholds
+from beholder.core.attributes.vocabulary import Namer
+from beholder.core.datasets.tags import YES
+from beholder.core.tables.results import Result, guess, layout
+from beholder.core.vectors import Flags, Floats
+from beholder.core.workflows import collections, indexing
+from beholder.core.workflows.analysis import runs, tagging
+from beholder.core.workflows.analysis.analyzer import Analyzer
+from beholder.core.workflows.search import Context, Search
 from benchmarks.datasets import folder, show
-from core.analysis import discovery, questions
-from core.analysis.analysis import Analysis, Selection
-from core.analysis.ontology import FACES, Ontology
-from core.analysis.rules import Thresholds
-from core.attributes.vocabulary import Namer
-from core.datasets.tags import YES
-from core.tables.results import Result, guess, layout
-from core.vectors import Flags, Floats
-from core.workflows import collections, indexing
-from core.workflows.analysis import runs, tagging
-from core.workflows.analysis.analyzer import Analyzer
-from core.workflows.search import Context, Search
 
 USUAL, PLANTED, RANDOM_RUNS = 0.03, 0.3, 200
 

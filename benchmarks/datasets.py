@@ -9,16 +9,16 @@ from pathlib import Path
 import numpy as np
 import platformdirs
 
-from core.attributes.attribute import Attribute
-from core.embedding.models import Model
-from core.ranking import simulation
-from core.ranking.ranker import Ranker
-from core.ranking.simulation import Protocol
-from core.steering.evidence import Marked
-from core.steering.stage import Stage
-from core.vectors import Flags, Floats, Rows
-from core.workflows import collections, embeddings, indexing, simulations
-from core.workflows.search import Search
+from beholder.core.attributes.attribute import Attribute
+from beholder.core.embedding.models import Model
+from beholder.core.ranking import simulation
+from beholder.core.ranking.ranker import Ranker
+from beholder.core.ranking.simulation import Protocol
+from beholder.core.steering.evidence import Marked
+from beholder.core.steering.stage import Stage
+from beholder.core.vectors import Flags, Floats, Rows
+from beholder.core.workflows import collections, embeddings, indexing, simulations
+from beholder.core.workflows.search import Search
 
 SETS = ("omi", "oasis", "dog_emotion", "celeba", "eurosat", "stanford_dogs")
 

@@ -11,12 +11,12 @@ from cleanlab.rank import get_label_quality_scores
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, cross_val_predict
 
+from beholder.core.metrics.measures import average_precision
+from beholder.core.personal.doubts import slip_chances
+from beholder.core.personal.model import Personal
+from beholder.core.steering.stage import Stage
+from beholder.core.vectors import Flags, Floats, top
 from benchmarks.datasets import SETS, Concept, concepts, show, with_marks
-from core.metrics.measures import average_precision
-from core.personal.doubts import slip_chances
-from core.personal.model import Personal
-from core.steering.stage import Stage
-from core.vectors import Flags, Floats, top
 
 MARKS, FLIPS, REVIEWED, DRAWS = 200, 20, 40, 5
 

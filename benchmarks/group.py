@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from beholder.core.metrics.measures import average_precision
+from beholder.core.ranking.mode import Mode
+from beholder.core.ranking.ranker import Ranker
+from beholder.core.ranking.simulation import Protocol, taught
+from beholder.core.vectors import Flags
 from benchmarks.datasets import concepts, folder, show, with_marks
-from core.metrics.measures import average_precision
-from core.ranking.mode import Mode
-from core.ranking.ranker import Ranker
-from core.ranking.simulation import Protocol, taught
-from core.vectors import Flags
 
 MARKS = (0, 10, 20, 50)
 GROUP = 20

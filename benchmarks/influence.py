@@ -13,13 +13,13 @@ from typing import TypeVar
 import numpy as np
 from matplotlib.figure import Figure
 
+from beholder.core.personal import influence
+from beholder.core.personal.model import Personal
+from beholder.core.personal.posterior import Posterior, fit
+from beholder.core.steering.stage import Stage
+from beholder.core.vectors import Floats, top
 from benchmarks import solvers
 from benchmarks.datasets import SETS, Concept, concepts, show, with_marks
-from core.personal import influence
-from core.personal.model import Personal
-from core.personal.posterior import Posterior, fit
-from core.steering.stage import Stage
-from core.vectors import Floats, top
 
 T = TypeVar("T")
 IMAGES = 10

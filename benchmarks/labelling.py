@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from beholder.core.metrics.measures import average_precision
+from beholder.core.personal import audit, plateau
+from beholder.core.ranking.mode import Mode
+from beholder.core.ranking.simulation import ROUND, Protocol, held_out, taught
+from beholder.core.vectors import Flags, Floats, Rows
 from benchmarks.datasets import SETS, Concept, concepts, show, with_marks
-from core.metrics.measures import average_precision
-from core.personal import audit, plateau
-from core.ranking.mode import Mode
-from core.ranking.simulation import ROUND, Protocol, held_out, taught
-from core.vectors import Flags, Floats, Rows
 
 AUDITS = 2
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from beholder.core.embedding.models import Model
+from beholder.core.ranking.mode import Mode
+from beholder.core.ranking.simulation import CHECKPOINTS, Protocol
+from beholder.core.steering.stage import Stage
 from benchmarks.datasets import SETS, concepts, show
-from core.embedding.models import Model
-from core.ranking.mode import Mode
-from core.ranking.simulation import CHECKPOINTS, Protocol
-from core.steering.stage import Stage
 
 RUNS = {
     **{stage.title: (stage, Model.CLIP, Mode.FIND, 0.0) for stage in Stage},

@@ -7,11 +7,11 @@ import os
 
 import numpy as np
 
+from beholder.core.ranking.simulation import CHECKPOINTS, Protocol
+from beholder.core.vectors import Floats
+from beholder.core.workflows import indexing
+from beholder.core.workflows.home import home
 from benchmarks.datasets import SETS, concepts, folder, show
-from core.ranking.simulation import CHECKPOINTS, Protocol
-from core.vectors import Floats
-from core.workflows import indexing
-from core.workflows.home import home
 
 
 def measured(dataset: str) -> tuple[Floats, Floats]:

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from beholder.core.personal.prior import Scales
+from beholder.core.ranking.simulation import Protocol
 from benchmarks.datasets import SETS, concepts, show
-from core.personal.prior import Scales
-from core.ranking.simulation import Protocol
 
 GRID: dict[str, tuple[Any, Any]] = {
     "attributes": (0.25, 0),

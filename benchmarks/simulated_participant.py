@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from core.judgment import Judgment
-from core.workflows import pictures
-from core.workflows.home import reading
-from core.workflows.marking import MarkEvent
-from core.workflows.studies import participants, taking_part
-from core.workflows.studies.lifecycle import Study
-from core.workflows.studies.participants import Participant
-from core.workflows.studies.taking_part import Screen
-from db import base, lookup, study_models
+from beholder.core.judgment import Judgment
+from beholder.core.workflows import pictures
+from beholder.core.workflows.home import reading
+from beholder.core.workflows.marking import MarkEvent
+from beholder.core.workflows.studies import participants, taking_part
+from beholder.core.workflows.studies.lifecycle import Study
+from beholder.core.workflows.studies.participants import Participant
+from beholder.core.workflows.studies.taking_part import Screen
+from beholder.db import base, lookup, study_models
 
 
 def behind(token: str) -> str | Judgment:

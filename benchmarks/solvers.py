@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
-from core.personal.posterior import Posterior
-from core.vectors import Floats, Rows
+from beholder.core.personal.posterior import Posterior
+from beholder.core.vectors import Floats, Rows
 
 
 def hessian_times(

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
+from beholder.core.attributes.attribute import Attribute
+from beholder.core.ranking.mode import Mode
+from beholder.core.ranking.simulation import Protocol
+from beholder.core.steering.evidence import Strengths
+from beholder.core.steering.stage import Stage
+from beholder.core.vectors import Floats, top
 from benchmarks.datasets import SETS, Concept, concepts, show
-from core.attributes.attribute import Attribute
-from core.ranking.mode import Mode
-from core.ranking.simulation import Protocol
-from core.steering.evidence import Strengths
-from core.steering.stage import Stage
-from core.vectors import Floats, top
 
 SUBJECTIVE = SETS[:4]
 

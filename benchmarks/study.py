@@ -13,15 +13,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from beholder.core.files import written_whole
+from beholder.core.judgment import Judgment
+from beholder.core.studies import design, outcomes
+from beholder.core.workflows import indexing
+from beholder.core.workflows.studies import lifecycle, ownership, participants
+from beholder.core.workflows.studies.results import Results
 from benchmarks.datasets import folder
 from benchmarks.simulated_participant import take_session
 from benchmarks.study_checks import largest_differences
-from core.files import written_whole
-from core.judgment import Judgment
-from core.studies import design, outcomes
-from core.workflows import indexing
-from core.workflows.studies import lifecycle, ownership, participants
-from core.workflows.studies.results import Results
 
 PEOPLE, SESSIONS, STUDIES = 30, 3, 1_000
 

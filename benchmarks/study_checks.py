@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from core.studies.design import from_toml
+from beholder.core.studies.design import from_toml
 
 
 def largest_differences(folder: Path) -> dict[str, float]:

@@ -8,12 +8,12 @@ from functools import partial
 
 import numpy as np
 
+from beholder.core.attributes.vocabulary import Namer
+from beholder.core.embedding.models import Model
+from beholder.core.personal.words import marked_direction
+from beholder.core.ranking.simulation import Protocol, taught
+from beholder.core.workflows.embeddings import text_vectors
 from benchmarks.datasets import concepts
-from core.attributes.vocabulary import Namer
-from core.embedding.models import Model
-from core.personal.words import marked_direction
-from core.ranking.simulation import Protocol, taught
-from core.workflows.embeddings import text_vectors
 
 MARKS = (100, 200)
 # A phrase fits when it holds one of these. Model-labelled, from the tags' names.

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from cli.terminal import AsJson, progress, say, say_json
-from core.embedding.models import Model
-from core.errors import BeholderError
-from core.names import counted
+from beholder.cli.terminal import AsJson, progress, say, say_json
+from beholder.core.embedding.models import Model
+from beholder.core.errors import BeholderError
+from beholder.core.names import counted
 
 
 def add(
@@ -32,7 +32,7 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Index a folder as a collection. Run again, it refreshes."""
-    from core.workflows import collections, indexing
+    from beholder.core.workflows import collections, indexing
 
     if limit and no_limit:
         raise BeholderError("Give --limit or --no-limit, not both.")

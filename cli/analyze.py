@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cli.terminal import AsJson, CollectionName, progress, say, say_json
-from core.errors import BeholderError
-from core.files import written_whole
-from core.names import counted
+from beholder.cli.terminal import AsJson, CollectionName, progress, say, say_json
+from beholder.core.errors import BeholderError
+from beholder.core.files import written_whole
+from beholder.core.names import counted
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-    from core.analysis.accuracy import Tally
-    from core.analysis.analysis import Group
-    from core.analysis.ontology import Node
-    from core.analysis.rules import Thresholds
-    from core.workflows.analysis.runs import Run
+    from beholder.core.analysis.accuracy import Tally
+    from beholder.core.analysis.analysis import Group
+    from beholder.core.analysis.ontology import Node
+    from beholder.core.analysis.rules import Thresholds
+    from beholder.core.workflows.analysis.runs import Run
 
 Tags = list[str] | None
 LISTED = 10
@@ -46,15 +46,15 @@ def analyze(
     as_json: AsJson = False,
 ) -> None:
     """Find where a model, or a profile, fails. The run is stored."""
-    from core.analysis import questions
-    from core.analysis.accuracy import Tally
-    from core.analysis.analysis import Selection
-    from core.analysis.rules import Thresholds
-    from core.datasets.tags import YES
-    from core.tables.reading import read_text
-    from core.workflows.analysis import runs
-    from core.workflows.analysis.analyzer import Analyzer
-    from core.workflows.search import Context
+    from beholder.core.analysis import questions
+    from beholder.core.analysis.accuracy import Tally
+    from beholder.core.analysis.analysis import Selection
+    from beholder.core.analysis.rules import Thresholds
+    from beholder.core.datasets.tags import YES
+    from beholder.core.tables.reading import read_text
+    from beholder.core.workflows.analysis import runs
+    from beholder.core.workflows.analysis.analyzer import Analyzer
+    from beholder.core.workflows.search import Context
 
     selection = Selection(*(tuple(tags or ()) for tags in (any_of, all_of, none_of)))
     limits = Thresholds(*thresholds or ())
@@ -100,9 +100,9 @@ def analyze(
 
 
 def _run(name: str, results: str, columns: str | None, truth: str | None) -> "Run":
-    from core.tables.results import Role, guess, layout
-    from core.workflows import collections
-    from core.workflows.analysis import runs
+    from beholder.core.tables.results import Role, guess, layout
+    from beholder.core.workflows import collections
+    from beholder.core.workflows.analysis import runs
 
     collection, path = collections.named(name), Path(results)
     if not path.is_file() and (stored := runs.named(collection, results)):

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from cli import (
+from beholder.cli import (
     add,
     analyze,
     explain,
@@ -17,8 +17,8 @@ from cli import (
     storage,
     study,
 )
-from cli.terminal import say
-from core.errors import BeholderError
+from beholder.cli.terminal import say
+from beholder.core.errors import BeholderError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -48,7 +48,7 @@ def beholder(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
         serve.serve()
     elif context.invoked_subcommand not in ("serve", "add", "import", "restore"):
-        from core.workflows.home import never_created
+        from beholder.core.workflows.home import never_created
 
         context.with_resource(never_created())
 

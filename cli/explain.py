@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cli.terminal import (
+from beholder.cli.terminal import (
     AsJson,
     CollectionName,
     ConceptName,
@@ -28,8 +28,8 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Show which marks and phrases give an image its score."""
-    from core.workflows import explanations, pictures
-    from core.workflows.search import Context
+    from beholder.core.workflows import explanations, pictures
+    from beholder.core.workflows.search import Context
 
     with progress() as report:
         context = Context.of_profile(collection, concept, user, report, group)
@@ -65,9 +65,9 @@ def doubts(
     as_json: AsJson = False,
 ) -> None:
     """List marks by how likely each is a slip."""
-    from core.workflows import doubts as workflow
-    from core.workflows import pictures
-    from core.workflows.search import Context
+    from beholder.core.workflows import doubts as workflow
+    from beholder.core.workflows import pictures
+    from beholder.core.workflows.search import Context
 
     with progress() as report:
         context = Context.of_profile(collection, concept, user, report, group)

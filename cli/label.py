@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from cli.terminal import CollectionName, ConceptName, FromGroup, User, progress, say
-from core.names import counted
+from beholder.cli.terminal import CollectionName, ConceptName, FromGroup, User, progress, say
+from beholder.core.names import counted
 
 NAMED = 10
 
@@ -27,9 +27,9 @@ def label(
     group: FromGroup = False,
 ) -> None:
     """Give every image a probability and a label. The user's own marks are kept."""
-    from core.workflows import label_exports, personal
-    from core.workflows.labelling import Labelling
-    from core.workflows.search import Context
+    from beholder.core.workflows import label_exports, personal
+    from beholder.core.workflows.labelling import Labelling
+    from beholder.core.workflows.search import Context
 
     with progress() as report:
         context = Context.of_profile(collection, concept, user, report, group)

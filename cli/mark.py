@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from cli.terminal import CollectionName, ConceptName, User, say
-from core.names import counted
+from beholder.cli.terminal import CollectionName, ConceptName, User, say
+from beholder.core.names import counted
 
 
 def mark(
@@ -18,7 +18,7 @@ def mark(
     user: User,
 ) -> None:
     """Import marks from a table, all or none."""
-    from core.workflows import mark_tables
+    from beholder.core.workflows import mark_tables
 
     done = mark_tables.import_table(collection, concept, table, user)
     say(f"Read marks for {counted(done.images, 'image')}; {done.changed:,} new or changed.")

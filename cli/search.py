@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cli.terminal import (
+from beholder.cli.terminal import (
     AsJson,
     CollectionName,
     FromGroup,
@@ -14,10 +14,10 @@ from cli.terminal import (
     say,
     say_json,
 )
-from core import names
-from core.attributes.attribute import Attribute
-from core.ranking.mode import Mode
-from core.steering.stage import DEFAULT_STAGE, Stage
+from beholder.core import names
+from beholder.core.attributes.attribute import Attribute
+from beholder.core.ranking.mode import Mode
+from beholder.core.steering.stage import DEFAULT_STAGE, Stage
 
 
 def search(
@@ -39,8 +39,8 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """List the best images that the user has not marked."""
-    from core.workflows.search import Search
-    from core.workflows.searching import top_results
+    from beholder.core.workflows.search import Search
+    from beholder.core.workflows.searching import top_results
 
     given = tuple(
         Attribute(names.tidy(text, "attribute"), is_positive)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cli.terminal import say
+from beholder.cli.terminal import say
 
 APP = Path(__file__).parent.parent / "streamlit_app.py"
 
@@ -19,7 +19,7 @@ def serve(
     """Open the app."""
     from streamlit.web import cli
 
-    from core.workflows.home import home
+    from beholder.core.workflows.home import home
 
     say(f"Your data is in {home().folder}")
     options = {"--server.address": host, "--server.port": port}

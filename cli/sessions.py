@@ -6,14 +6,14 @@ from typing import Annotated, Literal
 
 import typer
 
-from cli.terminal import AsJson, OnlyUser, say, say_json
-from core.names import counted
+from beholder.cli.terminal import AsJson, OnlyUser, say, say_json
+from beholder.core.names import counted
 
 
 def sessions(user: OnlyUser = None, as_json: AsJson = False) -> None:
     """List sessions, the newest first, with their metrics."""
-    from core.workflows import metrics, rounds
-    from core.workflows import sessions as workflow
+    from beholder.core.workflows import metrics, rounds
+    from beholder.core.workflows import sessions as workflow
 
     found = workflow.matching(workflow.Filter(user))
     made = workflow.marks_made(found)
@@ -53,8 +53,8 @@ def export(
     user: OnlyUser = None,
 ) -> None:
     """Write marks, rankings and metrics as CSV, or as TREC qrels and runs."""
-    from core.workflows import export_folders, exports
-    from core.workflows.sessions import Filter
+    from beholder.core.workflows import export_folders, exports
+    from beholder.core.workflows.sessions import Filter
 
     written = export_folders.write(out, exports.Format(form), Filter(user))
     say(f"Wrote {', '.join(written)} to {out}")
@@ -67,6 +67,6 @@ def import_export(
     ] = None,
 ) -> None:
     """Merge a colleague's marks, attributes and sessions. What is here already is left alone."""
-    from core.workflows.exchange import merging
+    from beholder.core.workflows.exchange import merging
 
     say(str(merging.merge(path, as_user)))

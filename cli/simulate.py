@@ -5,9 +5,17 @@ from typing import Annotated
 
 import typer
 
-from cli.terminal import AsJson, CollectionName, OneModel, StageNumber, progress, say, say_json
-from core.ranking.mode import Mode
-from core.steering.stage import DEFAULT_STAGE, Stage
+from beholder.cli.terminal import (
+    AsJson,
+    CollectionName,
+    OneModel,
+    StageNumber,
+    progress,
+    say,
+    say_json,
+)
+from beholder.core.ranking.mode import Mode
+from beholder.core.steering.stage import DEFAULT_STAGE, Stage
 
 
 def simulate(
@@ -22,8 +30,8 @@ def simulate(
     as_json: AsJson = False,
 ) -> None:
     """Measure how fast a stage learns, with a simulated user and known labels."""
-    from core.ranking.simulation import Protocol
-    from core.workflows import simulations
+    from beholder.core.ranking.simulation import Protocol
+    from beholder.core.workflows import simulations
 
     protocol = Protocol(mode or (Mode.TEACH if stage == Stage.PERSONAL else Mode.FIND), noise=noise)
     truth, left_out = simulations.truth_from_table(collection, concepts)

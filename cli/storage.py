@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from cli.terminal import Yes, confirm, say
-from core.names import counted
+from beholder.cli.terminal import Yes, confirm, say
+from beholder.core.names import counted
 
 
 def backup(file: Annotated[Path, typer.Argument(help="The zip to write.")]) -> None:
     """Copy the database, the uploads and the vectors to one file. The app can go on running."""
-    from core.workflows import backups
+    from beholder.core.workflows import backups
 
     backups.backup(file)
     say(f"Wrote {file}")
@@ -22,7 +22,7 @@ def restore(
     yes: Yes = False,
 ) -> None:
     """Put everything back as it was at a backup. The app can go on running."""
-    from core.workflows import backups
+    from beholder.core.workflows import backups
 
     done = backups.restore(file, None if yes else lambda warning: confirm(warning, yes))
     say(f"Restored {file}.")
@@ -36,6 +36,6 @@ def restore(
 
 def move() -> None:
     """Move the database from SQLite to the PostgreSQL server in BEHOLDER_DATABASE_URL."""
-    from core.workflows import moving
+    from beholder.core.workflows import moving
 
     say(f"Moved {counted(moving.to_postgres(), 'row')}.")

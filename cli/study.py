@@ -5,18 +5,18 @@ from typing import Annotated
 
 import typer
 
-from cli.terminal import AsJson, CollectionName, Yes, confirm, progress, say
-from core.errors import BeholderError
-from core.files import written_whole
-from core.names import counted
+from beholder.cli.terminal import AsJson, CollectionName, Yes, confirm, progress, say
+from beholder.core.errors import BeholderError
+from beholder.core.files import written_whole
+from beholder.core.names import counted
 
 app = typer.Typer(help="Run a user study.", rich_markup_mode=None)
 StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="A study's name.")]
 
 
 def _link(token: str) -> str:
-    from core.workflows import address
-    from core.workflows.studies.participants import link
+    from beholder.core.workflows import address
+    from beholder.core.workflows.studies.participants import link
 
     return link(address.current(), token)
 
@@ -24,7 +24,7 @@ def _link(token: str) -> str:
 @app.command()
 def template(collection: CollectionName) -> None:
     """Print a design to start from: the baseline against stages 2-7, over three sessions."""
-    from core.studies import design
+    from beholder.core.studies import design
 
     say(design.template(collection).toml())
 
@@ -32,9 +32,9 @@ def template(collection: CollectionName) -> None:
 @app.command()
 def launch(design: Annotated[Path, typer.Argument(help="A design in TOML.")]) -> None:
     """Freeze a design, open the study, and print its open link."""
-    from core.studies.design import from_toml
-    from core.tables.reading import read_text
-    from core.workflows.studies import lifecycle
+    from beholder.core.studies.design import from_toml
+    from beholder.core.tables.reading import read_text
+    from beholder.core.workflows.studies import lifecycle
 
     with progress() as report:
         study, notices = lifecycle.launch(from_toml(read_text(design)), report)
@@ -46,7 +46,7 @@ def launch(design: Annotated[Path, typer.Argument(help="A design in TOML.")]) ->
 @app.command()
 def invite(study: StudyName, count: Annotated[int, typer.Option(min=1)] = 1) -> None:
     """Print personal links."""
-    from core.workflows.studies import lifecycle, participants
+    from beholder.core.workflows.studies import lifecycle, participants
 
     for each in participants.invite(lifecycle.named(study), count):
         say(f"{each.pseudonym}  {_link(each.token)}")
@@ -55,7 +55,7 @@ def invite(study: StudyName, count: Annotated[int, typer.Option(min=1)] = 1) -> 
 @app.command()
 def status(study: StudyName, as_json: AsJson = False) -> None:
     """Show who is where, and who looks careless."""
-    from core.workflows.studies import lifecycle, results
+    from beholder.core.workflows.studies import lifecycle, results
 
     table = results.Results(lifecycle.named(study)).progress
     if as_json:
@@ -67,7 +67,7 @@ def status(study: StudyName, as_json: AsJson = False) -> None:
 @app.command()
 def close(study: StudyName) -> None:
     """Take no more participants or marks."""
-    from core.workflows.studies import lifecycle
+    from beholder.core.workflows.studies import lifecycle
 
     lifecycle.set_open(lifecycle.named(study), False)
 
@@ -75,7 +75,7 @@ def close(study: StudyName) -> None:
 @app.command()
 def withdraw(study: StudyName, participant: str, yes: Yes = False) -> None:
     """Erase a participant and all that they did."""
-    from core.workflows.studies import lifecycle, participants
+    from beholder.core.workflows.studies import lifecycle, participants
 
     person = participants.named(lifecycle.named(study), participant)
     confirm(f"This erases {person.pseudonym}'s marks and answers for good.", yes)
@@ -85,7 +85,7 @@ def withdraw(study: StudyName, participant: str, yes: Yes = False) -> None:
 @app.command()
 def verify(study: StudyName) -> None:
     """Make every analysed ranking again, and fail if one comes out otherwise."""
-    from core.workflows.studies import lifecycle, results
+    from beholder.core.workflows.studies import lifecycle, results
 
     with progress() as report:
         differing, total = results.Results(lifecycle.named(study)).not_reproduced(report)
@@ -97,8 +97,8 @@ def verify(study: StudyName) -> None:
 @app.command()
 def export(study: StudyName, out: Annotated[Path, typer.Option(help="The zip to write.")]) -> None:
     """Write the report, the tables, the TREC files and the design."""
-    from core.workflows import exports
-    from core.workflows.studies import lifecycle, results
+    from beholder.core.workflows import exports
+    from beholder.core.workflows.studies import lifecycle, results
 
     with written_whole(out) as file:
         file.write(exports.zipped(results.Results(lifecycle.named(study)).files()))

@@ -9,10 +9,10 @@ from typing import Annotated
 
 import typer
 
-from core.embedding.models import Model
-from core.errors import BeholderError
-from core.progress import Report
-from core.steering.stage import Stage
+from beholder.core.embedding.models import Model
+from beholder.core.errors import BeholderError
+from beholder.core.progress import Report
+from beholder.core.steering.stage import Stage
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 CollectionName = Annotated[str, typer.Argument(metavar="COLLECTION", help="A collection's name.")]

@@ -2,8 +2,8 @@
 
 import unicodedata
 
-from core import limits
-from core.errors import BeholderError
+from beholder.core import limits
+from beholder.core.errors import BeholderError
 
 
 def key(text: str) -> str:

@@ -8,7 +8,7 @@ import platformdirs
 from pydantic import Field, HttpUrl, PositiveFloat, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from core.errors import BeholderError
+from beholder.core.errors import BeholderError
 
 
 class Settings(BaseSettings):

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import BigInteger
 from sqlalchemy.orm import Mapped, mapped_column
 
-from db.base import Base, Numbered, part_of
+from beholder.db.base import Base, Numbered, part_of
 
 
 class Collection(Numbered):

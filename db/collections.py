@@ -5,11 +5,11 @@ from typing import Any
 
 from sqlalchemy import delete, func, insert, select, update
 
-from db.collection_models import Collection, Fact, File, Fingerprint
-from db.database import Db, Record
-from db.lookup import chunks
-from db.models import Mark
-from db.study_models import Study
+from beholder.db.collection_models import Collection, Fact, File, Fingerprint
+from beholder.db.database import Db, Record
+from beholder.db.lookup import chunks
+from beholder.db.models import Mark
+from beholder.db.study_models import Study
 
 
 def named(db: Db, key: str) -> Collection | None:

@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from sqlalchemy import delete, select, update
 
-from db.base import Base
-from db.database import Db
-from db.schema import METADATA
+from beholder.db.base import Base
+from beholder.db.database import Db
+from beholder.db.schema import METADATA
 
 Table = TypeVar("Table", bound=Base)
 Value = TypeVar("Value")

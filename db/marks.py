@@ -6,10 +6,10 @@ from typing import Any
 from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.orm import aliased
 
-from db import stamps
-from db.database import Db, Record
-from db.lookup import chunks
-from db.models import Mark, Profile, Round, Session, User
+from beholder.db import stamps
+from beholder.db.database import Db, Record
+from beholder.db.lookup import chunks
+from beholder.db.models import Mark, Profile, Round, Session, User
 
 
 def log_point(db: Db) -> int:

@@ -6,8 +6,8 @@ from typing import Any
 from sqlalchemy import BigInteger
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from db.base import Base, Numbered, link_to, now, part_of, random_id
-from db.collection_models import Collection
+from beholder.db.base import Base, Numbered, link_to, now, part_of, random_id
+from beholder.db.collection_models import Collection
 
 
 class User(Numbered):

@@ -2,9 +2,9 @@
 
 from sqlalchemy import Connection, create_engine, event, func, insert, make_url, select
 
-from db import sqlite
-from db.database import REVISIONS, Database, Db, revision, upgrade, writer
-from db.schema import METADATA
+from beholder.db import sqlite
+from beholder.db.database import REVISIONS, Database, Db, revision, upgrade, writer
+from beholder.db.schema import METADATA
 
 WRITE_LOCK = int.from_bytes(b"beholder")
 ROWS = 5_000

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import delete, exists, select, update
 
-from db.database import Db
-from db.models import AttributeEdit, Mark, Profile, ProfileName, Suggestion, User
+from beholder.db.database import Db
+from beholder.db.models import AttributeEdit, Mark, Profile, ProfileName, Suggestion, User
 
 
 def user(db: Db, key: str) -> User | None:

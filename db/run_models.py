@@ -4,9 +4,9 @@ from typing import Any
 
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from db.base import Base, Numbered, part_of
-from db.collection_models import Collection
-from db.models import Profile
+from beholder.db.base import Base, Numbered, part_of
+from beholder.db.collection_models import Collection
+from beholder.db.models import Profile
 
 
 class Run(Numbered):

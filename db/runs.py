@@ -5,8 +5,8 @@ from typing import Any
 
 from sqlalchemy import insert, select
 
-from db.database import Db, Record
-from db.run_models import Result
+from beholder.db.database import Db, Record
+from beholder.db.run_models import Result
 
 
 def add_results(db: Db, run_id: int, rows: Sequence[dict[str, Any]]) -> None:

@@ -1,6 +1,6 @@
 """All tables, whichever module declares them."""
 
-from db import collection_models, models, run_models, study_models  # noqa: F401
-from db.base import Base
+from beholder.db import collection_models, models, run_models, study_models  # noqa: F401
+from beholder.db.base import Base
 
 METADATA = Base.metadata

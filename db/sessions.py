@@ -5,9 +5,9 @@ from datetime import datetime
 
 from sqlalchemy import Select, delete, func, select
 
-from db.database import Db, Record
-from db.lookup import chunks
-from db.models import Mark, Profile, ProfileName, Ranking, Round, Session, Suggestion, User
+from beholder.db.database import Db, Record
+from beholder.db.lookup import chunks
+from beholder.db.models import Mark, Profile, ProfileName, Ranking, Round, Session, Suggestion, User
 
 RECENT = 50
 

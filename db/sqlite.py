@@ -9,8 +9,8 @@ from typing import TypeVar
 from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, text
 
-from db.database import REVISIONS, Database, Db, revision, upgrade, writer
-from db.schema import METADATA
+from beholder.db.database import REVISIONS, Database, Db, revision, upgrade, writer
+from beholder.db.schema import METADATA
 
 WAIT_SECONDS = 60
 Result = TypeVar("Result")

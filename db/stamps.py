@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import select, update
 
-from db import base
-from db.database import Db
-from db.models import Profile, User
+from beholder.db import base
+from beholder.db.database import Db
+from beholder.db.models import Profile, User
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 GAP = 1_000

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from sqlalchemy import delete, select, update
 
-from db.base import now
-from db.database import Db, Record
-from db.models import Round, User
-from db.study_models import Item, Participant, Study, Task, Visit
+from beholder.db.base import now
+from beholder.db.database import Db, Record
+from beholder.db.models import Round, User
+from beholder.db.study_models import Item, Participant, Study, Task, Visit
 
 
 def finished_tasks(db: Db, study_id: int) -> Sequence[Record]:

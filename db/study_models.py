@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from db.base import Base, Numbered, now, part_of
-from db.models import User
+from beholder.db.base import Base, Numbered, now, part_of
+from beholder.db.models import User
 
 
 def secret() -> str:

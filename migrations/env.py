@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from db.schema import METADATA
+from beholder.db.schema import METADATA
 
 context.configure(
     connection=context.config.attributes["connection"],

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from core.names import counted
-from core.workflows.analysis import analyzer, runs
-from pages.analysis import answers, hierarchy, loading, querying, selecting, tagging
-from pages.analysis.selecting import View
-from pages.controls import pickers
-from pages.controls.actions import Action
-from pages.controls.text import plain
-from pages.frame import entry, place
+from beholder.core.names import counted
+from beholder.core.workflows.analysis import analyzer, runs
+from beholder.pages.analysis import answers, hierarchy, loading, querying, selecting, tagging
+from beholder.pages.analysis.selecting import View
+from beholder.pages.controls import pickers
+from beholder.pages.controls.actions import Action
+from beholder.pages.controls.text import plain
+from beholder.pages.frame import entry, place
 
 NEW = 0
 TABS = {

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.embedding.models import Model
-from core.errors import BeholderError
-from core.images.folders import SUFFIXES
-from core.workflows import collections, jobs
-from core.workflows.collections import Sample
-from pages.collection.card import collection_card
-from pages.controls import pickers
-from pages.controls.actions import Action
-from pages.frame import entry, place
+from beholder.core.embedding.models import Model
+from beholder.core.errors import BeholderError
+from beholder.core.images.folders import SUFFIXES
+from beholder.core.workflows import collections, jobs
+from beholder.core.workflows.collections import Sample
+from beholder.pages.collection.card import collection_card
+from beholder.pages.controls import pickers
+from beholder.pages.controls.actions import Action
+from beholder.pages.frame import entry, place
 
 SAMPLES = {
     Sample.FACES: ("Cartoon faces", "240 faces in eight moods, drawn on the spot. No download."),

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from core.workflows import searching
-from core.workflows.ranking import attributes_in_force
-from core.workflows.rounds import Kind, Round
-from core.workflows.search import Context, Search
-from pages.controls import actions, waiting
-from pages.controls.text import plain
-from pages.frame import place
-from pages.grid import grid
-from pages.searching import position, search_bar, why
+from beholder.core.workflows import searching
+from beholder.core.workflows.ranking import attributes_in_force
+from beholder.core.workflows.rounds import Kind, Round
+from beholder.core.workflows.search import Context, Search
+from beholder.pages.controls import actions, waiting
+from beholder.pages.controls.text import plain
+from beholder.pages.frame import place
+from beholder.pages.grid import grid
+from beholder.pages.searching import position, search_bar, why
 
 
 def is_outdated(shown: Round, context: Context, uses_profile: bool) -> bool:

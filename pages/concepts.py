@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from core.workflows import profiles
-from core.workflows.search import Context
-from pages.concept import meaning
-from pages.concept.attributes import profile_attributes
-from pages.concept.labels import labels
-from pages.concept.managing import profile_actions
-from pages.concept.marks import marks
-from pages.concept.review import review
-from pages.controls import pickers, waiting
-from pages.frame import place
+from beholder.core.workflows import profiles
+from beholder.core.workflows.search import Context
+from beholder.pages.concept import meaning
+from beholder.pages.concept.attributes import profile_attributes
+from beholder.pages.concept.labels import labels
+from beholder.pages.concept.managing import profile_actions
+from beholder.pages.concept.marks import marks
+from beholder.pages.concept.review import review
+from beholder.pages.controls import pickers, waiting
+from beholder.pages.frame import place
 
 TABS = {
     "Marks": marks,

@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from core.workflows import invitations
-from pages.controls import actions
-from pages.controls.actions import Action
-from pages.frame import entry
+from beholder.core.workflows import invitations
+from beholder.pages.controls import actions
+from beholder.pages.controls.actions import Action
+from beholder.pages.frame import entry
 
 visitor = entry.admit()
 actions.view_button(

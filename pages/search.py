@@ -6,24 +6,24 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core import names
-from core.attributes.attribute import overlay
-from core.errors import BeholderError
-from core.names import counted
-from core.ranking.mode import Mode
-from core.steering.stage import DEFAULT_STAGE, Stage
-from core.workflows import examples, personal, ranking, rounds, searching, suggestions
-from core.workflows.rounds import Kind, Round
-from core.workflows.search import Context, Search
-from core.workflows.suggestions import Answer
-from pages.concept.attributes import attribute_editor
-from pages.controls import actions, pickers, waiting
-from pages.controls.actions import Action
-from pages.controls.text import plain
-from pages.frame import place
-from pages.grid import grid
-from pages.searching import position, search_bar, why
-from pages.searching.search_bar import want
+from beholder.core import names
+from beholder.core.attributes.attribute import overlay
+from beholder.core.errors import BeholderError
+from beholder.core.names import counted
+from beholder.core.ranking.mode import Mode
+from beholder.core.steering.stage import DEFAULT_STAGE, Stage
+from beholder.core.workflows import examples, personal, ranking, rounds, searching, suggestions
+from beholder.core.workflows.rounds import Kind, Round
+from beholder.core.workflows.search import Context, Search
+from beholder.core.workflows.suggestions import Answer
+from beholder.pages.concept.attributes import attribute_editor
+from beholder.pages.controls import actions, pickers, waiting
+from beholder.pages.controls.actions import Action
+from beholder.pages.controls.text import plain
+from beholder.pages.frame import place
+from beholder.pages.grid import grid
+from beholder.pages.searching import position, search_bar, why
+from beholder.pages.searching.search_bar import want
 
 KINDS = (Kind.FIND, Kind.TEACH, Kind.BLIND)
 MORE_LIKE_THIS = "More like this"

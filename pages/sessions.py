@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from core.workflows import metrics, profiles, rounds, sessions
-from core.workflows.metrics import MEASURES, Measure, Score
-from core.workflows.sessions import Filter, Session
-from pages.controls import charts, pickers
-from pages.frame import entry, place
-from pages.session.detail import session_detail
-from pages.session.exchange import export_buttons, import_button
+from beholder.core.workflows import metrics, profiles, rounds, sessions
+from beholder.core.workflows.metrics import MEASURES, Measure, Score
+from beholder.core.workflows.sessions import Filter, Session
+from beholder.pages.controls import charts, pickers
+from beholder.pages.frame import entry, place
+from beholder.pages.session.detail import session_detail
+from beholder.pages.session.exchange import export_buttons, import_button
 
 LISTED, COMPARED = 50, 200
 

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from core.workflows.home import home
-from pages.controls import actions
-from pages.controls.actions import Action
-from pages.frame import entry
-from pages.server import access
+from beholder.core.workflows.home import home
+from beholder.pages.controls import actions
+from beholder.pages.controls.actions import Action
+from beholder.pages.frame import entry
+from beholder.pages.server import access
 
 settings = home().settings
 st.header("Sign in", anchor=False)

@@ -4,17 +4,17 @@ from functools import partial
 
 import streamlit as st
 
-from core.ranking.mode import Mode
-from core.ranking.simulation import ROUND, Protocol
-from core.steering.stage import Stage
-from core.workflows import collections, simulations
-from core.workflows.collections import Collection
-from pages.controls import charts, pickers
-from pages.controls.actions import Action
-from pages.controls.errors import errors_here
-from pages.controls.text import plain
-from pages.controls.uploads import read_upload, table_uploader
-from pages.frame import entry, place
+from beholder.core.ranking.mode import Mode
+from beholder.core.ranking.simulation import ROUND, Protocol
+from beholder.core.steering.stage import Stage
+from beholder.core.workflows import collections, simulations
+from beholder.core.workflows.collections import Collection
+from beholder.pages.controls import charts, pickers
+from beholder.pages.controls.actions import Action
+from beholder.pages.controls.errors import errors_here
+from beholder.pages.controls.text import plain
+from beholder.pages.controls.uploads import read_upload, table_uploader
+from beholder.pages.frame import entry, place
 
 
 def known_labels(collection: Collection) -> simulations.Truth:

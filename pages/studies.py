@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from core.workflows import collections
-from core.workflows.studies import lifecycle
-from core.workflows.studies.lifecycle import State
-from pages.controls import pickers
-from pages.frame import entry, place
-from pages.study import analysis, designing, following
+from beholder.core.workflows import collections
+from beholder.core.workflows.studies import lifecycle
+from beholder.core.workflows.studies.lifecycle import State
+from beholder.pages.controls import pickers
+from beholder.pages.frame import entry, place
+from beholder.pages.study import analysis, designing, following
 
 NEW = 0
 TABS = {

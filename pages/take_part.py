@@ -4,16 +4,16 @@ import json
 
 import streamlit as st
 
-from core import limits
-from core.workflows.studies import lifecycle, participants, taking_part
-from core.workflows.studies.lifecycle import State, Study
-from core.workflows.studies.participants import Participant, Standing
-from core.workflows.studies.taking_part import Screen, Step
-from pages.controls import actions
-from pages.controls.actions import Action
-from pages.controls.text import plain
-from pages.frame import entry
-from pages.grid import grid
+from beholder.core import limits
+from beholder.core.workflows.studies import lifecycle, participants, taking_part
+from beholder.core.workflows.studies.lifecycle import State, Study
+from beholder.core.workflows.studies.participants import Participant, Standing
+from beholder.core.workflows.studies.taking_part import Screen, Step
+from beholder.pages.controls import actions
+from beholder.pages.controls.actions import Action
+from beholder.pages.controls.text import plain
+from beholder.pages.frame import entry
+from beholder.pages.grid import grid
 
 REMEMBERED_SECONDS = 365 * 24 * 3600
 

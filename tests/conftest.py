@@ -10,21 +10,28 @@ import sys
 import pytest
 from hypothesis import settings
 
+from beholder.cli.app import run
+from beholder.core.analysis import ontology
+from beholder.core.analysis.analysis import Selection
+from beholder.core.attributes.attribute import Attribute
+from beholder.core.cartoons import draw_sample
+from beholder.core.steering.stage import Stage
+from beholder.core.studies import design
+from beholder.core.workflows import (
+    collections,
+    indexing,
+    invitations,
+    profiles,
+    searching,
+    sessions,
+)
+from beholder.core.workflows.analysis import tagging
+from beholder.core.workflows.home import home, reading, writing
+from beholder.core.workflows.search import Search
+from beholder.core.workflows.studies import lifecycle, participants
+from beholder.db.models import Suggestion
+from beholder.db.schema import METADATA
 from benchmarks.simulated_participant import take_session
-from cli.app import run
-from core.analysis import ontology
-from core.analysis.analysis import Selection
-from core.attributes.attribute import Attribute
-from core.cartoons import draw_sample
-from core.steering.stage import Stage
-from core.studies import design
-from core.workflows import collections, indexing, invitations, profiles, searching, sessions
-from core.workflows.analysis import tagging
-from core.workflows.home import home, reading, writing
-from core.workflows.search import Search
-from core.workflows.studies import lifecycle, participants
-from db.models import Suggestion
-from db.schema import METADATA
 from tests import postgres_server
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)

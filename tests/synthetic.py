@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from core.embedding.space import Space
-from core.ranking.ranker import Ranker
-from core.steering.evidence import Evidence, Marked, Side
-from core.steering.stage import Stage
-from core.vectors import unit
+from beholder.core.embedding.space import Space
+from beholder.core.ranking.ranker import Ranker
+from beholder.core.steering.evidence import Evidence, Marked, Side
+from beholder.core.steering.stage import Stage
+from beholder.core.vectors import unit
 
 
 class World:

@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from core.analysis import accuracy, discovery, questions, rules
-from core.analysis.accuracy import Split, Tally
-from core.analysis.analysis import Analysis, Selection
-from core.analysis.ontology import FACES, Ontology
-from core.datasets.tags import Tags
-from core.errors import BeholderError
-from core.tables.results import Result
+from beholder.core.analysis import accuracy, discovery, questions, rules
+from beholder.core.analysis.accuracy import Split, Tally
+from beholder.core.analysis.analysis import Analysis, Selection
+from beholder.core.analysis.ontology import FACES, Ontology
+from beholder.core.datasets.tags import Tags
+from beholder.core.errors import BeholderError
+from beholder.core.tables.results import Result
 
 PREFIX = "@prefix : <urn:x:> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> . "
 PHRASES = np.random.default_rng(0).normal(size=(100, 80))

@@ -6,13 +6,13 @@ from http.server import BaseHTTPRequestHandler
 import pytest
 from pyoxigraph import RdfFormat, Store
 
-from core import limits
-from core.analysis import sparql
-from core.analysis.analysis import Selection
-from core.analysis.rules import Thresholds
-from core.errors import BeholderError
-from core.workflows import collections, indexing, profiles
-from core.workflows.analysis import analyzer, runs, tagging
+from beholder.core import limits
+from beholder.core.analysis import sparql
+from beholder.core.analysis.analysis import Selection
+from beholder.core.analysis.rules import Thresholds
+from beholder.core.errors import BeholderError
+from beholder.core.workflows import collections, indexing, profiles
+from beholder.core.workflows.analysis import analyzer, runs, tagging
 from tests.conftest import FACES, GUILTY, face
 from tests.llm_server import serving
 

@@ -7,12 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from beholder.core.judgment import Judgment
+from beholder.core.workflows import backups, collections, marking, pictures, profiles
+from beholder.core.workflows.home import home
+from beholder.core.workflows.studies import lifecycle, participants
+from beholder.db import marks, sqlite
 from benchmarks.app_server import App
-from core.judgment import Judgment
-from core.workflows import backups, collections, marking, pictures, profiles
-from core.workflows.home import home
-from core.workflows.studies import lifecycle, participants
-from db import marks, sqlite
 from tests.conftest import GUILTY, every_row, face
 
 pytestmark = pytest.mark.sqlite

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from core.workflows import collections, indexing, pictures
-from core.workflows.home import home
+from beholder.core.workflows import collections, indexing, pictures
+from beholder.core.workflows.home import home
 from tests.conftest import GUILTY, face
 
 pytestmark = pytest.mark.usefixtures("cached")

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from core.cartoons import draw_sample
-from core.cartoons.portrait import draw_portrait
-from core.cartoons.traits import Hair, Hat, choose_traits
+from beholder.core.cartoons import draw_sample
+from beholder.core.cartoons.portrait import draw_portrait
+from beholder.core.cartoons.traits import Hair, Hat, choose_traits
 
 MOODS = ["happy", "sad", "angry", "surprised", "tired", "guilty", "nervous", "confident"]
 

@@ -15,11 +15,11 @@ import pytest
 from PIL import Image
 from torchvision.datasets import OxfordIIITPet
 
-from core.embedding import encoders
-from core.embedding.models import Model
-from core.errors import BeholderError
-from core.workflows import collections, embeddings, indexing, jobs, pictures, profiles
-from core.workflows.collections import Sample
+from beholder.core.embedding import encoders
+from beholder.core.embedding.models import Model
+from beholder.core.errors import BeholderError
+from beholder.core.workflows import collections, embeddings, indexing, jobs, pictures, profiles
+from beholder.core.workflows.collections import Sample
 from tests.conftest import GUILTY, face
 from tests.llm_server import serving
 

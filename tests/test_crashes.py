@@ -17,12 +17,12 @@ import httpx
 import pytest
 from sqlalchemy import Engine, MetaData, event, insert
 
+from beholder.cli.app import run
+from beholder.core.embedding.models import Model
+from beholder.core.workflows import collections, embeddings, marking, profiles
+from beholder.core.workflows.home import home
+from beholder.db import database, sqlite
 from benchmarks.app_server import App, vacant_port
-from cli.app import run
-from core.embedding.models import Model
-from core.workflows import collections, embeddings, marking, profiles
-from core.workflows.home import home
-from db import database, sqlite
 from tests.conftest import GUILTY, every_row, face
 
 pytestmark = [
@@ -34,7 +34,7 @@ BEHOLDER = (sys.executable, "-m", "beholder")
 # Forked from a process that has the imports done, a start takes a fraction of a second.
 forks = multiprocessing.get_context("forkserver")
 forks.set_forkserver_preload(
-    [__name__, "alembic.command", "pages.server.routes", "streamlit.web.cli", "uvicorn"]
+    [__name__, "alembic.command", "beholder.pages.server.routes", "streamlit.web.cli", "uvicorn"]
 )
 
 

@@ -5,12 +5,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from core.workflows import marking, profiles
-from core.workflows.home import GoneError, home, reading, writing
-from core.workflows.marking import MarkEvent
-from db import models
-from db.database import REVISIONS
-from db.schema import METADATA
+from beholder.core.workflows import marking, profiles
+from beholder.core.workflows.home import GoneError, home, reading, writing
+from beholder.core.workflows.marking import MarkEvent
+from beholder.db import models
+from beholder.db.database import REVISIONS
+from beholder.db.schema import METADATA
 from tests.conftest import every_row
 
 

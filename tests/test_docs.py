@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 import typer
 
-from cli.app import app
-from core.settings import Settings
+from beholder.cli.app import app
+from beholder.core.settings import Settings
 from tests.conftest import face
 
 ROOT = Path(__file__).parents[1]

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 from huggingface_hub import constants
 
-from core.embedding.models import Model
-from core.workflows import collections, embeddings
+from beholder.core.embedding.models import Model
+from beholder.core.workflows import collections, embeddings
 from tests.conftest import face
 
 pytestmark = pytest.mark.sqlite

@@ -9,12 +9,12 @@ import pytest
 import torch
 from PIL import Image
 
-from core.embedding import encoders, hub, torch_encoder
-from core.embedding.models import Model
-from core.embedding.pixels import pixels
-from core.errors import BeholderError
-from core.vectors import unit
-from core.workflows import collections, embeddings
+from beholder.core.embedding import encoders, hub, torch_encoder
+from beholder.core.embedding.models import Model
+from beholder.core.embedding.pixels import pixels
+from beholder.core.errors import BeholderError
+from beholder.core.vectors import unit
+from beholder.core.workflows import collections, embeddings
 from tests.conftest import face
 
 pytestmark = pytest.mark.sqlite
@@ -98,7 +98,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from core.workflows import indexing, search, searching
+from beholder.core.workflows import indexing, search, searching
 indexing.add("two", Path({str(faces_folder)!r}), subset=2)
 searching.top_results(search.Search("two", "a hat"), 1)
 print(*[name for name, module in sys.modules.items() if module])

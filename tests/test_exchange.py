@@ -5,12 +5,12 @@ from datetime import date
 
 import pytest
 
-from core.workflows import exports, marking, profiles, sessions
-from core.workflows.exchange import json_stream
-from core.workflows.home import writing
-from core.workflows.sessions import Filter
-from db import collections, marks
-from db.collection_models import Collection
+from beholder.core.workflows import exports, marking, profiles, sessions
+from beholder.core.workflows.exchange import json_stream
+from beholder.core.workflows.home import writing
+from beholder.core.workflows.sessions import Filter
+from beholder.db import collections, marks
+from beholder.db.collection_models import Collection
 from tests.conftest import GUILTY, every_row, face
 
 

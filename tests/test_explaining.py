@@ -3,8 +3,8 @@
 import pytest
 from scipy.special import logit
 
-from core.attributes.attribute import Attribute
-from core.workflows import (
+from beholder.core.attributes.attribute import Attribute
+from beholder.core.workflows import (
     descriptions,
     explanations,
     history,
@@ -13,7 +13,7 @@ from core.workflows import (
     profiles,
     sessions,
 )
-from core.workflows.search import Context
+from beholder.core.workflows.search import Context
 from tests.conftest import GUILTY, face
 
 pytestmark = pytest.mark.usefixtures("faces")

@@ -8,14 +8,14 @@ import pytest
 from PIL import Image
 from sqlalchemy import delete
 
-from core.embedding import batches
-from core.embedding.models import Model
-from core.images import colours, decoding, identity
-from core.studies import design
-from core.workflows import collections, embeddings, examples, indexing, pictures
-from core.workflows.home import home, writing
-from core.workflows.studies import lifecycle
-from db.collection_models import Fingerprint
+from beholder.core.embedding import batches
+from beholder.core.embedding.models import Model
+from beholder.core.images import colours, decoding, identity
+from beholder.core.studies import design
+from beholder.core.workflows import collections, embeddings, examples, indexing, pictures
+from beholder.core.workflows.home import home, writing
+from beholder.core.workflows.studies import lifecycle
+from beholder.db.collection_models import Fingerprint
 from tests.conftest import GUILTY, face
 from tests.test_images import LINEAR_RGB
 

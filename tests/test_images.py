@@ -10,10 +10,10 @@ import pillow_heif
 import pytest
 from PIL import Image, ImageDraw
 
-from core import limits
-from core.embedding.cache import VectorCache
-from core.errors import BeholderError
-from core.images import decoding, folders, uploads
+from beholder.core import limits
+from beholder.core.embedding.cache import VectorCache
+from beholder.core.errors import BeholderError
+from beholder.core.images import decoding, folders, uploads
 
 pillow_heif.register_heif_opener()  # To write HEIC.
 
@@ -139,7 +139,7 @@ import pathlib, warnings, numpy
 from PIL import Image
 state = lambda: (Image.MAX_IMAGE_PIXELS, list(warnings.filters), "HEIF" in Image.OPEN)
 before = state()
-from core.images.decoding import open_picture
+from beholder.core.images.decoding import open_picture
 for path in pathlib.Path({str(tmp_path)!r}).glob("?.*"):
     print(open_picture(path, 256).size)
 assert state() == before

@@ -7,9 +7,9 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import log_expit
 
-from core.personal import influence
-from core.personal.doubts import slip_chances
-from core.vectors import top
+from beholder.core.personal import influence
+from beholder.core.personal.doubts import slip_chances
+from beholder.core.vectors import top
 from tests.synthetic import World
 
 

@@ -8,10 +8,10 @@ from collections import Counter
 
 import pytest
 
-from core.judgment import Judgment
-from core.workflows import indexing, label_exports, marking, profiles, rankers
-from core.workflows.labelling import Labelling
-from core.workflows.search import Context
+from beholder.core.judgment import Judgment
+from beholder.core.workflows import indexing, label_exports, marking, profiles, rankers
+from beholder.core.workflows.labelling import Labelling
+from beholder.core.workflows.search import Context
 from tests.conftest import GUILTY, face
 
 LABEL = ("label", "own", GUILTY, "--user", "ann", "--out")

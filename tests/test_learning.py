@@ -8,13 +8,20 @@ import shutil
 import numpy as np
 import pytest
 
-from core.embedding.models import Model
-from core.errors import BeholderError
-from core.judgment import Judgment
-from core.ranking.simulation import Protocol, taught
-from core.workflows import collections, embeddings, examples, marking, profiles, simulations
-from core.workflows.labelling import Labelling
-from core.workflows.search import Context, Search
+from beholder.core.embedding.models import Model
+from beholder.core.errors import BeholderError
+from beholder.core.judgment import Judgment
+from beholder.core.ranking.simulation import Protocol, taught
+from beholder.core.workflows import (
+    collections,
+    embeddings,
+    examples,
+    marking,
+    profiles,
+    simulations,
+)
+from beholder.core.workflows.labelling import Labelling
+from beholder.core.workflows.search import Context, Search
 from tests.conftest import FACES, GUILTY, face
 
 pytestmark = pytest.mark.usefixtures("faces")

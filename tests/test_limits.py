@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 from PIL import Image
 
-from core import limits
+from beholder.core import limits
 
 pytestmark = [
     pytest.mark.sqlite,
@@ -18,10 +18,11 @@ pytestmark = [
 ]
 
 CAPPED = ("prlimit", "--data=1000000000", "--cpu=20")
-TABLE = "from core.tables.reading import FILE, read_table; read_table(path, FILE)"
-IMAGE = "from core.images.decoding import open_picture; open_picture(path, 256)"
-UPLOAD = "from core.images.uploads import unpack; unpack([('a.zip', path.open('rb'))], Path('in'))"
-QUERY = "from core.workflows.search import Search; Search('a', path.read_text())"
+TABLE = "from beholder.core.tables.reading import FILE, read_table; read_table(path, FILE)"
+IMAGE = "from beholder.core.images.decoding import open_picture; open_picture(path, 256)"
+UPLOAD = """from beholder.core.images.uploads import unpack
+unpack([('a.zip', path.open('rb'))], Path('in'))"""
+QUERY = "from beholder.core.workflows.search import Search; Search('a', path.read_text())"
 
 
 def many_pixels(path):
@@ -82,7 +83,7 @@ def test_the_largest_pictures_are_decoded_at_once_in_little_memory(tmp_path):
     )
     script = f"""
 import concurrent.futures, pathlib
-from core.images.decoding import open_picture
+from beholder.core.images.decoding import open_picture
 with concurrent.futures.ThreadPoolExecutor(2) as pool:
     list(pool.map(open_picture, [pathlib.Path({str(tmp_path / "a.png")!r})] * 2, [336, 1200]))
 print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])

@@ -4,11 +4,11 @@ import time
 
 import pytest
 
-from core.attributes.attribute import Attribute
-from core.errors import BeholderError
-from core.workflows import exports, profiles
-from core.workflows.sessions import Filter
-from core.workflows.studies import lifecycle
+from beholder.core.attributes.attribute import Attribute
+from beholder.core.errors import BeholderError
+from beholder.core.workflows import exports, profiles
+from beholder.core.workflows.sessions import Filter
+from beholder.core.workflows.studies import lifecycle
 from tests.conftest import GUILTY, every_row
 from tests.llm_server import completion, reply, serving
 from tests.test_studies import launch

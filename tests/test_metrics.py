@@ -7,8 +7,8 @@ from ir_measures import P, nDCG
 from scipy import stats
 from sklearn.metrics import average_precision_score
 
-from core.metrics import measures
-from core.metrics.paired import holm, paired
+from beholder.core.metrics import measures
+from beholder.core.metrics.paired import holm, paired
 
 IMAGES = st.sampled_from("abcdefghijklmnop")
 

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from core.embedding.space import Space
-from core.metrics.measures import average_precision
-from core.personal import audit, plateau
-from core.personal.model import Examples
-from core.personal.posterior import fit
-from core.ranking.mode import Mode
-from core.ranking.simulation import Protocol, play
-from core.vectors import top
+from beholder.core.embedding.space import Space
+from beholder.core.metrics.measures import average_precision
+from beholder.core.personal import audit, plateau
+from beholder.core.personal.model import Examples
+from beholder.core.personal.posterior import fit
+from beholder.core.ranking.mode import Mode
+from beholder.core.ranking.simulation import Protocol, play
+from beholder.core.vectors import top
 from tests.synthetic import World
 
 

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from beholder.core.workflows import marking, profiles
+from beholder.core.workflows.home import home
+from beholder.db import sqlite
 from benchmarks.app_server import App, vacant_port
-from core.workflows import marking, profiles
-from core.workflows.home import home
-from db import sqlite
 from tests.conftest import GUILTY, every_row, face
 
 pytestmark = pytest.mark.sqlite

@@ -2,12 +2,12 @@ import shutil
 
 import pytest
 
-from core.attributes.attribute import Attribute
-from core.errors import BeholderError
-from core.steering.stage import Stage
-from core.workflows import pictures, profiles, sessions
-from core.workflows.labelling import Labelling
-from core.workflows.search import Context
+from beholder.core.attributes.attribute import Attribute
+from beholder.core.errors import BeholderError
+from beholder.core.steering.stage import Stage
+from beholder.core.workflows import pictures, profiles, sessions
+from beholder.core.workflows.labelling import Labelling
+from beholder.core.workflows.search import Context
 from tests.conftest import FACES, GUILTY, face
 
 pytestmark = pytest.mark.usefixtures("faces")

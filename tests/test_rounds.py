@@ -4,13 +4,13 @@ from datetime import timedelta
 
 import pytest
 
-from core.steering.stage import Stage
-from core.workflows import marking, metrics, profiles, rounds, searching, sessions
-from core.workflows.home import writing
-from core.workflows.marking import MarkEvent
-from core.workflows.search import Context, Search
-from core.workflows.suggestions import Answer
-from db import base, models
+from beholder.core.steering.stage import Stage
+from beholder.core.workflows import marking, metrics, profiles, rounds, searching, sessions
+from beholder.core.workflows.home import writing
+from beholder.core.workflows.marking import MarkEvent
+from beholder.core.workflows.search import Context, Search
+from beholder.core.workflows.suggestions import Answer
+from beholder.db import base, models
 from tests.conftest import GUILTY, every_row
 
 pytestmark = pytest.mark.usefixtures("faces")

@@ -5,14 +5,22 @@ import ir_measures
 import pytest
 from ir_measures import P, nDCG
 
-from core.judgment import Judgment
-from core.ranking.mode import Mode
-from core.steering.stage import Stage
-from core.workflows import marking, metrics, pictures, profiles, rounds, searching, sessions
-from core.workflows.search import Context, Search
-from core.workflows.sessions import Filter
-from core.workflows.suggestions import Answer
-from db import base
+from beholder.core.judgment import Judgment
+from beholder.core.ranking.mode import Mode
+from beholder.core.steering.stage import Stage
+from beholder.core.workflows import (
+    marking,
+    metrics,
+    pictures,
+    profiles,
+    rounds,
+    searching,
+    sessions,
+)
+from beholder.core.workflows.search import Context, Search
+from beholder.core.workflows.sessions import Filter
+from beholder.core.workflows.suggestions import Answer
+from beholder.db import base
 from tests.conftest import GUILTY, face
 
 pytestmark = pytest.mark.usefixtures("faces")

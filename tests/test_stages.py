@@ -9,14 +9,14 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.embedding.space import Space
-from core.errors import BeholderError
-from core.steering import msae, stages
-from core.steering.evidence import Evidence, Marked, Side, Strengths, joined
-from core.steering.sae_training import train
-from core.vectors import unit
-from core.workflows import autoencoders, rankers
-from core.workflows.studies.results import Results
+from beholder.core.embedding.space import Space
+from beholder.core.errors import BeholderError
+from beholder.core.steering import msae, stages
+from beholder.core.steering.evidence import Evidence, Marked, Side, Strengths, joined
+from beholder.core.steering.sae_training import train
+from beholder.core.vectors import unit
+from beholder.core.workflows import autoencoders, rankers
+from beholder.core.workflows.studies.results import Results
 from tests.conftest import GUILTY
 from tests.test_studies import complete, launch
 

@@ -7,17 +7,17 @@ from datetime import timedelta
 
 import pytest
 
+from beholder.core.errors import BeholderError
+from beholder.core.judgment import Judgment
+from beholder.core.studies import design
+from beholder.core.workflows import collections, exports, profiles, sessions
+from beholder.core.workflows.marking import MarkEvent
+from beholder.core.workflows.studies import lifecycle, participants, taking_part
+from beholder.core.workflows.studies.participants import Standing
+from beholder.core.workflows.studies.results import Results
+from beholder.db import base
 from benchmarks.simulated_participant import behind, take_session
 from benchmarks.study_checks import largest_differences
-from core.errors import BeholderError
-from core.judgment import Judgment
-from core.studies import design
-from core.workflows import collections, exports, profiles, sessions
-from core.workflows.marking import MarkEvent
-from core.workflows.studies import lifecycle, participants, taking_part
-from core.workflows.studies.participants import Standing
-from core.workflows.studies.results import Results
-from db import base
 from tests.conftest import FACES, GUILTY, every_row, face
 from tests.llm_server import reply, serving
 

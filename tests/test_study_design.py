@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from core.errors import BeholderError
-from core.metrics.paired import paired
-from core.studies import balance, design, outcomes
+from beholder.core.errors import BeholderError
+from beholder.core.metrics.paired import paired
+from beholder.core.studies import balance, design, outcomes
 
 TEMPLATE = design.template("faces")
 

@@ -6,16 +6,16 @@ import openpyxl
 import pytest
 from PIL import Image
 
-from core.datasets.facts import published_tables, read_facts
-from core.embedding.models import Model
-from core.embedding.ready import read_vectors
-from core.errors import BeholderError
-from core.tables.concepts import read_concepts
-from core.tables.marks import read_marks
-from core.tables.matching import Files
-from core.tables.reading import read_text
-from core.tables.writing import csv_bytes
-from core.workflows import collections, indexing, profiles
+from beholder.core.datasets.facts import published_tables, read_facts
+from beholder.core.embedding.models import Model
+from beholder.core.embedding.ready import read_vectors
+from beholder.core.errors import BeholderError
+from beholder.core.tables.concepts import read_concepts
+from beholder.core.tables.marks import read_marks
+from beholder.core.tables.matching import Files
+from beholder.core.tables.reading import read_text
+from beholder.core.tables.writing import csv_bytes
+from beholder.core.workflows import collections, indexing, profiles
 from tests.conftest import GUILTY, face
 
 FILES = Files(["dogs/café.jpg", "dogs/1.jpg", "cats/1.jpg", "=a, b.jpg"], Path("/photos"))

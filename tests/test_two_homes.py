@@ -14,11 +14,11 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from core.attributes.attribute import Attribute
-from core.workflows import marking, profiles
-from core.workflows.home import home
-from core.workflows.marking import MarkEvent
-from db import base
+from beholder.core.attributes.attribute import Attribute
+from beholder.core.workflows import marking, profiles
+from beholder.core.workflows.home import home
+from beholder.core.workflows.marking import MarkEvent
+from beholder.db import base
 from tests.conftest import every_row
 
 PLACES = st.sampled_from(["desk", "laptop"])

@@ -6,8 +6,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+from beholder.core.workflows.home import home
 from benchmarks.speed import analysis, crowd, embedding, history, searching
-from core.workflows.home import home
 
 PARTS = {
     "embedding": embedding.measure,

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from beholder.core.tables.writing import csv_bytes
 from benchmarks.app_server import App
 from benchmarks.datasets import folder, show
 from benchmarks.speed.grown import ADD, grow
 from benchmarks.speed.timing import browser, command, settled, spread
-from core.tables.writing import csv_bytes
 
 
 def measure(place: Path) -> None:

@@ -12,16 +12,16 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import ClientConnection, connect
 
+from beholder.core.studies import design
+from beholder.core.workflows import collections
+from beholder.core.workflows.home import reading
+from beholder.core.workflows.studies import lifecycle, participants, taking_part
+from beholder.core.workflows.studies.lifecycle import Study
+from beholder.db import base, marks
 from benchmarks.app_server import App
 from benchmarks.datasets import folder, show
 from benchmarks.speed.grown import ADD, QUERY, grow
 from benchmarks.speed.timing import command, spread
-from core.studies import design
-from core.workflows import collections
-from core.workflows.home import reading
-from core.workflows.studies import lifecycle, participants, taking_part
-from core.workflows.studies.lifecycle import Study
-from db import base, marks
 
 PEOPLE, MARKS = 30, 40
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from beholder.core.embedding import encoders, hub
+from beholder.core.embedding.models import Model
+from beholder.core.vectors import Floats, unit
+from beholder.core.workflows import collections, embeddings, indexing
 from benchmarks.datasets import folder, show
 from benchmarks.speed.timing import command
-from core.embedding import encoders, hub
-from core.embedding.models import Model
-from core.vectors import Floats, unit
-from core.workflows import collections, embeddings, indexing
 
 LARGE_PHOTOS = 100
 

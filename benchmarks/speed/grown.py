@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from beholder.core.images import decoding
+from beholder.core.workflows.home import home
 from benchmarks.datasets import folder
-from core.images import decoding
-from core.workflows.home import home
 
 SOURCES = ("dog_emotion", "oasis", "stanford_dogs")
 QUERY = "a happy dog"

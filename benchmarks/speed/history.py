@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import insert
 
+from beholder.core.workflows import collections, profiles, searching
+from beholder.core.workflows.home import writing
+from beholder.core.workflows.search import Search
+from beholder.db import base, marks, models
 from benchmarks.app_server import App
 from benchmarks.datasets import show
 from benchmarks.speed.grown import ADD, QUERY, grow
 from benchmarks.speed.timing import browser, command, settled
-from core.workflows import collections, profiles, searching
-from core.workflows.home import writing
-from core.workflows.search import Search
-from db import base, marks, models
 
 USERS, ROUNDS, SHOWN, SESSIONS_A_PROFILE = 10, 4, 25, 10
 PAGES = {

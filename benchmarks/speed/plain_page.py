@@ -11,7 +11,7 @@ import numpy as np
 import streamlit as st
 from sklearn.linear_model import LogisticRegression
 
-from core.vectors import Floats, top, unit
+from beholder.core.vectors import Floats, top, unit
 
 
 @st.cache_resource

@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Page
 
+from beholder.core.embedding.models import Model
+from beholder.core.vectors import top, unit
+from beholder.core.workflows import embeddings
 from benchmarks.app_server import App
 from benchmarks.datasets import show
 from benchmarks.speed.grown import ADD, QUERY, grow
 from benchmarks.speed.timing import REPEATS, browser, command, painted, spread
-from core.embedding.models import Model
-from core.vectors import top, unit
-from core.workflows import embeddings
 
 BOX = "What are you looking for?"
 QUERIES = (QUERY, "a peaceful scene", "a golden retriever")

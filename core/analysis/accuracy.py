@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from core.datasets.tags import NO, YES, Verdicts
-from core.metrics.paired import holm
-from core.vectors import Flags
+from beholder.core.datasets.tags import NO, YES, Verdicts
+from beholder.core.metrics.paired import holm
+from beholder.core.vectors import Flags
 
 LEVEL = 0.01
 """Stricter than usual, since images of one person or scene are not independent."""

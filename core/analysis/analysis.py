@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from core.analysis import rules
-from core.analysis.accuracy import LEVEL, Split, Tally, worse
-from core.analysis.ontology import Node, Ontology, spelling, unused_name, walk
-from core.datasets.tags import NO, UNKNOWN, YES, Tags, Verdicts, class_tag
-from core.errors import BeholderError
-from core.tables.results import Result
-from core.vectors import Flags
+from beholder.core.analysis import rules
+from beholder.core.analysis.accuracy import LEVEL, Split, Tally, worse
+from beholder.core.analysis.ontology import Node, Ontology, spelling, unused_name, walk
+from beholder.core.datasets.tags import NO, UNKNOWN, YES, Tags, Verdicts, class_tag
+from beholder.core.errors import BeholderError
+from beholder.core.tables.results import Result
+from beholder.core.vectors import Flags
 
 ESTIMATE = " (estimate)"
 LISTED = 50

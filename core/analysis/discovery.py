@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.cluster.vq import kmeans2
 
-from core.analysis.accuracy import LEVEL, Split, Tally, worse
-from core.analysis.rules import SMALL
-from core.vectors import Flags, Floats
+from beholder.core.analysis.accuracy import LEVEL, Split, Tally, worse
+from beholder.core.analysis.rules import SMALL
+from beholder.core.vectors import Flags, Floats
 
 AXES = 64
 CLUSTERS = (8, 24, 64)

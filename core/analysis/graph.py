@@ -7,9 +7,9 @@ from urllib.parse import quote
 import numpy as np
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, serialize
 
-from core.analysis.analysis import ESTIMATE, Analysis
-from core.analysis.rules import Thresholds
-from core.datasets.tags import NO, YES
+from beholder.core.analysis.analysis import ESTIMATE, Analysis
+from beholder.core.analysis.rules import Thresholds
+from beholder.core.datasets.tags import NO, YES
 
 PREFIXES = {
     "bh": "urn:beholder:",

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, parse
 
-from core import limits, names
-from core.analysis import rules
-from core.errors import BeholderError
+from beholder.core import limits, names
+from beholder.core.analysis import rules
+from beholder.core.errors import BeholderError
 
 FACES = Path(__file__).with_name("faces.ttl").read_text(encoding="utf-8")
 LABELS = (

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import stats
 
-from core.analysis import rules
-from core.analysis.accuracy import LEVEL, Split, Tally, difference_interval, mcnemar, worse
-from core.analysis.analysis import ESTIMATE, Analysis, Group, Selection
-from core.analysis.ontology import FACES, Node, Ontology, spelling, walk
-from core.datasets.facts import class_name
-from core.datasets.tags import NO, UNKNOWN, YES, class_tag
-from core.errors import BeholderError
-from core.metrics.paired import holm, p_text
-from core.names import counted
-from core.tables.results import Result
-from core.vectors import Floats
+from beholder.core.analysis import rules
+from beholder.core.analysis.accuracy import LEVEL, Split, Tally, difference_interval, mcnemar, worse
+from beholder.core.analysis.analysis import ESTIMATE, Analysis, Group, Selection
+from beholder.core.analysis.ontology import FACES, Node, Ontology, spelling, walk
+from beholder.core.datasets.facts import class_name
+from beholder.core.datasets.tags import NO, UNKNOWN, YES, class_tag
+from beholder.core.errors import BeholderError
+from beholder.core.metrics.paired import holm, p_text
+from beholder.core.names import counted
+from beholder.core.tables.results import Result
+from beholder.core.vectors import Floats
 
 LISTED = 10
 DEMOGRAPHICS = (("sex", "gender"), ("age", "agegroup"), ("ethnicity", "race"))

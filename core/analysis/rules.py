@@ -5,11 +5,11 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from core import names
-from core.datasets.facts import class_name
-from core.datasets.tags import Verdicts
-from core.errors import BeholderError
-from core.tables.reading import number, truth
+from beholder.core import names
+from beholder.core.datasets.facts import class_name
+from beholder.core.datasets.tags import Verdicts
+from beholder.core.errors import BeholderError
+from beholder.core.tables.reading import number, truth
 
 SMALL = 30
 """A group of fewer results is too small to judge."""

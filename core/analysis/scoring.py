@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from core.analysis import rules
-from core.analysis.ontology import spelling
-from core.datasets.tags import Tags
-from core.errors import BeholderError
-from core.tables.reading import number
-from core.tables.results import Result, Row, Unmatched
+from beholder.core.analysis import rules
+from beholder.core.analysis.ontology import spelling
+from beholder.core.datasets.tags import Tags
+from beholder.core.errors import BeholderError
+from beholder.core.tables.reading import number
+from beholder.core.tables.results import Result, Row, Unmatched
 
 
 def scored(

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from pyoxigraph import Quad, Store
 
-from core import limits
-from core.analysis.graph import PREFIXES
-from core.errors import BeholderError
+from beholder.core import limits
+from beholder.core.analysis.graph import PREFIXES
+from beholder.core.errors import BeholderError
 
 ABANDONED_SECONDS = 7 * 24 * 3600
 EXAMPLES = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from core import names
+from beholder.core import names
 
 
 class Source(StrEnum):

@@ -6,9 +6,9 @@ from typing import Any
 import groq
 from groq.types.chat import ChatCompletion
 
-from core.attributes.prompt import INSTRUCTIONS, Reply, reply_schema
-from core.errors import BeholderError
-from core.settings import Settings
+from beholder.core.attributes.prompt import INSTRUCTIONS, Reply, reply_schema
+from beholder.core.errors import BeholderError
+from beholder.core.settings import Settings
 
 
 class RateLimitError(BeholderError):

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from core.attributes.attribute import Attribute, Source
+from beholder.core.attributes.attribute import Attribute, Source
 
 MOST_A_SIDE = 5
 

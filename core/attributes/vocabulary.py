@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from core.attributes.attribute import Attribute, Source
-from core.embedding.space import Space
-from core.vectors import Floats, top, unit
+from beholder.core.attributes.attribute import Attribute, Source
+from beholder.core.embedding.space import Space
+from beholder.core.vectors import Floats, top, unit
 
 # Texts -> their unit vectors.
 EmbedTexts: TypeAlias = Callable[[Sequence[str]], Floats]

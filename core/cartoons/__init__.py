@@ -3,8 +3,8 @@
 import csv
 from pathlib import Path
 
-from core.cartoons.portrait import draw_portrait
-from core.cartoons.traits import TAGS, choose_traits
+from beholder.core.cartoons.portrait import draw_portrait
+from beholder.core.cartoons.traits import TAGS, choose_traits
 
 
 def draw_sample(folder: Path, count: int = 240) -> None:

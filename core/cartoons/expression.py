@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from core.cartoons.pen import Pen, mirrored, mix, oval, path
-from core.cartoons.traits import Mood, Traits
+from beholder.core.cartoons.pen import Pen, mirrored, mix, oval, path
+from beholder.core.cartoons.traits import Mood, Traits
 
 INK, WHITE, THROAT, TONGUE, WATER = "#2b1c24", "#ffffff", "#571f2c", "#ee7580", "#7cc8f5"
 

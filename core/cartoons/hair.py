@@ -3,8 +3,8 @@
 import cmath
 import math
 
-from core.cartoons.pen import Pen, mirrored, mix, oval, path
-from core.cartoons.traits import Hair, Hat, Traits
+from beholder.core.cartoons.pen import Pen, mirrored, mix, oval, path
+from beholder.core.cartoons.traits import Hair, Hat, Traits
 
 BEHIND = {
     Hair.BOB: "M0,-98 C62,-98 86,-54 88,0 C89,30 100,66 76,82 Q50,94 0,88",

@@ -2,10 +2,10 @@
 
 from PIL import Image
 
-from core.cartoons.expression import INK, WHITE, draw_expression
-from core.cartoons.hair import draw_beard, draw_hair_behind, draw_hair_in_front, draw_hat
-from core.cartoons.pen import Pen, mirrored, mix, oval, path
-from core.cartoons.traits import Mood, Top, Traits
+from beholder.core.cartoons.expression import INK, WHITE, draw_expression
+from beholder.core.cartoons.hair import draw_beard, draw_hair_behind, draw_hair_in_front, draw_hat
+from beholder.core.cartoons.pen import Pen, mirrored, mix, oval, path
+from beholder.core.cartoons.traits import Mood, Top, Traits
 
 SIZE = 320
 # Pillow does not antialias shapes, so they are drawn large and then averaged down.

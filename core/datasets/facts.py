@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
-from core import names
-from core.datasets.tags import CLASS
-from core.errors import BeholderError
-from core.tables.matching import Files, hash_column, numbered_file
-from core.tables.reading import (
+from beholder.core import names
+from beholder.core.datasets.tags import CLASS
+from beholder.core.errors import BeholderError
+from beholder.core.tables.matching import Files, hash_column, numbered_file
+from beholder.core.tables.reading import (
     FILE,
     MISSING,
     NoHeaderError,

@@ -5,10 +5,10 @@ import urllib.request
 from http.client import HTTPException
 from pathlib import Path
 
-from core.errors import BeholderError
-from core.files import written_whole
-from core.progress import Report
-from core.tables.writing import csv_bytes
+from beholder.core.errors import BeholderError
+from beholder.core.files import written_whole
+from beholder.core.progress import Report
+from beholder.core.tables.writing import csv_bytes
 
 IMAGES = Path("oxford-iiit-pet", "images")
 

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from core import names
+from beholder.core import names
 
 Verdicts: TypeAlias = NDArray[np.int8]
 """YES, UNKNOWN or NO, so that max is "or", min is "and", and minus is "not"."""

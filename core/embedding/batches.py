@@ -11,13 +11,13 @@ from typing import TypeAlias
 import numpy as np
 from PIL import Image
 
-from core.embedding import encoders
-from core.embedding.models import Model
-from core.embedding.pixels import Pixels, pixels
-from core.errors import BeholderError
-from core.images import decoding, identity
-from core.progress import Report, silent
-from core.vectors import Floats
+from beholder.core.embedding import encoders
+from beholder.core.embedding.models import Model
+from beholder.core.embedding.pixels import Pixels, pixels
+from beholder.core.errors import BeholderError
+from beholder.core.images import decoding, identity
+from beholder.core.progress import Report, silent
+from beholder.core.vectors import Floats
 
 DECODED_SIDE = 336
 """Half as much again as the models' input, so that a JPEG's coarse decoding hardly shows."""

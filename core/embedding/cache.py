@@ -11,8 +11,8 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from core.errors import BeholderError
-from core.vectors import Floats, Rows
+from beholder.core.errors import BeholderError
+from beholder.core.vectors import Floats, Rows
 
 CHUNK = 16_384
 

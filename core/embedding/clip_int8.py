@@ -14,9 +14,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from safetensors import safe_open
 
-from core.embedding.models import Model
-from core.embedding.pixels import SIDE, Pixels
-from core.vectors import Floats
+from beholder.core.embedding.models import Model
+from beholder.core.embedding.pixels import SIDE, Pixels
+from beholder.core.vectors import Floats
 
 # Importing OpenVINO imports its converter, which reports usage to its maker.
 sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]

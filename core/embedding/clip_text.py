@@ -8,8 +8,8 @@ import numpy as np
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from core.embedding.hub import WEIGHTS
-from core.vectors import Floats
+from beholder.core.embedding.hub import WEIGHTS
+from beholder.core.vectors import Floats
 
 CONTEXT, HEADS, BLOCKS = 77, 8, 12
 

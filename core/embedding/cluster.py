@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from core.embedding import batches
-from core.embedding.batches import Batch
-from core.embedding.models import Model
-from core.errors import BeholderError
+from beholder.core.embedding import batches
+from beholder.core.embedding.batches import Batch
+from beholder.core.embedding.models import Model
+from beholder.core.errors import BeholderError
 
 SHARE = 64
 """The most images that a worker takes at a time."""
@@ -63,9 +63,8 @@ def _connected(address: str) -> Any:
         import ray.data
     except ImportError:
         raise BeholderError('--ray needs an extra: in the checkout, pip install ".[ray]"') from None
-    own_code = {"py_modules": [str(Path(__file__).parents[1])]}
     try:
-        ray.init(address, runtime_env=own_code, log_to_driver=False, logging_level=logging.ERROR)
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, RuntimeError, ValueError) as error:
         raise BeholderError(
             f"No Ray cluster can be joined at {address}. --ray works only on one of the cluster's "

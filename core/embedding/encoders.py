@@ -7,14 +7,14 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from core.embedding import hub
-from core.embedding.models import Model
-from core.progress import Report, silent
-from core.vectors import Floats
+from beholder.core.embedding import hub
+from beholder.core.embedding.models import Model
+from beholder.core.progress import Report, silent
+from beholder.core.vectors import Floats
 
 if TYPE_CHECKING:
-    from core.embedding.pixels import Pixels
-    from core.embedding.torch_encoder import TorchEncoder
+    from beholder.core.embedding.pixels import Pixels
+    from beholder.core.embedding.torch_encoder import TorchEncoder
 
 Engine = TypeVar("Engine")
 _loaded: dict[object, Any] = {}
@@ -37,7 +37,7 @@ class TextEncoder(Protocol):
 def for_images(model: Model, device: str | None, report: Report = silent) -> ImageEncoder:
     if model is not Model.CLIP or not _is_x86_cpu(device):
         return _torch(model, device, report)
-    from core.embedding.clip_int8 import Int8Encoder
+    from beholder.core.embedding.clip_int8 import Int8Encoder
 
     return _once("int8", model, report, lambda files: Int8Encoder(files[hub.WEIGHTS]))
 
@@ -45,14 +45,14 @@ def for_images(model: Model, device: str | None, report: Report = silent) -> Ima
 def for_texts(model: Model, device: str | None, report: Report = silent) -> TextEncoder:
     if model is not Model.CLIP:
         return _torch(model, device, report)
-    from core.embedding.clip_text import ClipText
+    from beholder.core.embedding.clip_text import ClipText
 
     return _once("text", model, report, ClipText)
 
 
 def _torch(model: Model, device: str | None, report: Report) -> "TorchEncoder":
     def load(files: Any) -> "TorchEncoder":
-        from core.embedding.torch_encoder import TorchEncoder
+        from beholder.core.embedding.torch_encoder import TorchEncoder
 
         return TorchEncoder(model, files, device)
 
@@ -76,7 +76,7 @@ def _is_x86_cpu(device: str | None) -> bool:
         return False
     # Asking torch for a GPU takes seconds, so it is asked only where a driver's tool is installed.
     if device is None and any(map(shutil.which, ("nvidia-smi", "rocm-smi"))):
-        from core.embedding.torch_encoder import best_device
+        from beholder.core.embedding.torch_encoder import best_device
 
         return best_device().type == "cpu"
     return device in (None, "cpu")

@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-from core.embedding.models import Model
-from core.errors import BeholderError
-from core.progress import Report, silent
+from beholder.core.embedding.models import Model
+from beholder.core.errors import BeholderError
+from beholder.core.progress import Report, silent
 
 # Read once, when huggingface_hub is first imported.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from core.embedding.models import Model
-from core.embedding.space import Space
-from core.vectors import Flags, Rows
+from beholder.core.embedding.models import Model
+from beholder.core.embedding.space import Space
+from beholder.core.vectors import Flags, Rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from core.embedding.models import Model
+from beholder.core.embedding.models import Model
 
 Pixels: TypeAlias = NDArray[np.uint8]
 SIDE = 224

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from core.embedding import batches, encoders
-from core.embedding.models import Model
-from core.embedding.pixels import pixels
-from core.errors import BeholderError
-from core.images import decoding
-from core.tables.matching import Files
-from core.tables.reading import counted_rows
-from core.vectors import Floats, unit
+from beholder.core.embedding import batches, encoders
+from beholder.core.embedding.models import Model
+from beholder.core.embedding.pixels import pixels
+from beholder.core.errors import BeholderError
+from beholder.core.images import decoding
+from beholder.core.tables.matching import Files
+from beholder.core.tables.reading import counted_rows
+from beholder.core.vectors import Floats, unit
 
 PROBES = 5
 SAME_MODEL = 0.9

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.vectors import Floats, Rows
+from beholder.core.vectors import Floats, Rows
 
 SAMPLE = 5_000
 

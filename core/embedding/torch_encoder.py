@@ -12,11 +12,11 @@ import open_clip
 import torch
 from safetensors.torch import load_file
 
-from core.embedding.hub import WEIGHTS
-from core.embedding.models import Model
-from core.embedding.pixels import Pixels
-from core.errors import BeholderError
-from core.vectors import Floats
+from beholder.core.embedding.hub import WEIGHTS
+from beholder.core.embedding.models import Model
+from beholder.core.embedding.pixels import Pixels
+from beholder.core.errors import BeholderError
+from beholder.core.vectors import Floats
 
 # Two threads that use Apple's GPU at once abort the process, even with different models.
 _one_at_a_time = threading.Lock()

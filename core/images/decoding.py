@@ -9,8 +9,8 @@ from pathlib import Path
 import pillow_heif
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
-from core.errors import BeholderError
-from core.images import colours, memory
+from beholder.core.errors import BeholderError
+from beholder.core.images import colours, memory
 
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "GIF", "BMP")
 THUMBNAIL_SIDE = 256

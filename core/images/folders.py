@@ -9,9 +9,9 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from core import limits
-from core.errors import BeholderError
-from core.images import decoding
+from beholder.core import limits
+from beholder.core.errors import BeholderError
+from beholder.core.images import decoding
 
 SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".heic", ".heif", ".hif"),

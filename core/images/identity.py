@@ -14,8 +14,8 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image
 
-from core.errors import BeholderError
-from core.images import colours, decoding
+from beholder.core.errors import BeholderError
+from beholder.core.images import colours, decoding
 
 _JPEG, _PNG = b"\xff\xd8", b"\x89PNG\r\n\x1a\n"
 _JPEG_METADATA = {*range(0xE0, 0xF0), 0xFE}

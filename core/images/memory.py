@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 
 from PIL import Image
 
-from core import limits
-from core.errors import BeholderError
+from beholder.core import limits
+from beholder.core.errors import BeholderError
 
 BUDGET = 1_000_000_000
 """Bytes. It holds the largest PNG, and leaves CLIP room within 2 GB."""

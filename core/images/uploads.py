@@ -12,9 +12,9 @@ from typing import IO
 
 import charset_normalizer
 
-from core import limits
-from core.errors import BeholderError
-from core.images import folders
+from beholder.core import limits
+from beholder.core.errors import BeholderError
+from beholder.core.images import folders
 
 TABLES = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".xlsx")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.vectors import Flags, Floats
+from beholder.core.vectors import Flags, Floats
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from core.vectors import Floats
+from beholder.core.vectors import Floats
 
 
 @dataclass(frozen=True)

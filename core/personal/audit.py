@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.personal.posterior import sigmoid
-from core.vectors import Flags, Floats, Rows, top
+from beholder.core.personal.posterior import sigmoid
+from beholder.core.vectors import Flags, Floats, Rows, top
 
 SIZE = 48
 LEVEL = 0.9

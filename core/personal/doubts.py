@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from core.personal.influence import left_out
-from core.personal.model import Personal
-from core.personal.posterior import fit, sigmoid
-from core.vectors import Flags, Floats
+from beholder.core.personal.influence import left_out
+from beholder.core.personal.model import Personal
+from beholder.core.personal.posterior import fit, sigmoid
+from beholder.core.vectors import Flags, Floats
 
 SLIP_RATE = 0.1
 PASSES = 4

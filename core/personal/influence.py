@@ -1,8 +1,8 @@
 """What each mark does to an image's log-odds, by influence functions (Koh and Liang, 2017)."""
 
-from core.personal.model import Personal
-from core.personal.posterior import Posterior
-from core.vectors import Floats
+from beholder.core.personal.model import Personal
+from beholder.core.personal.posterior import Posterior
+from beholder.core.vectors import Floats
 
 FRAGILE = 2
 """A label that so few marks can flip is fragile."""

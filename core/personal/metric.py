@@ -4,8 +4,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from core.embedding.space import Space
-from core.vectors import Floats, unit
+from beholder.core.embedding.space import Space
+from beholder.core.vectors import Floats, unit
 
 SAMPLE = 2_000
 NEIGHBOURS = 5

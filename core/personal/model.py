@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from core.embedding.space import Space
-from core.personal.posterior import Posterior, fit
-from core.personal.prior import Prior, Scales, group_prior, text_prior
-from core.steering.evidence import Evidence, Marked
-from core.vectors import Flags, Floats, Rows, unit
+from beholder.core.embedding.space import Space
+from beholder.core.personal.posterior import Posterior, fit
+from beholder.core.personal.prior import Prior, Scales, group_prior, text_prior
+from beholder.core.steering.evidence import Evidence, Marked
+from beholder.core.vectors import Flags, Floats, Rows, unit
 
 
 @dataclass(frozen=True, eq=False)

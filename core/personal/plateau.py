@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from core.personal.model import Personal
-from core.personal.posterior import sigmoid
+from beholder.core.personal.model import Personal
+from beholder.core.personal.posterior import sigmoid
 
 RECENT = 20
 SETTLED = 0.1

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.vectors import Floats
+from beholder.core.vectors import Floats
 
 
 def sigmoid(log_odds: Floats) -> Floats:

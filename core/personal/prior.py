@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.embedding.space import Space
-from core.personal.metric import metric
-from core.steering.evidence import Evidence
-from core.vectors import Floats, top, unit
+from beholder.core.embedding.space import Space
+from beholder.core.personal.metric import metric
+from beholder.core.steering.evidence import Evidence
+from beholder.core.vectors import Floats, top, unit
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from core.personal.model import Personal
-from core.personal.posterior import sigmoid
-from core.vectors import Rows
+from beholder.core.personal.model import Personal
+from beholder.core.personal.posterior import sigmoid
+from beholder.core.vectors import Rows
 
 SHORTLIST = 500
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.embedding.space import Space
-from core.personal.posterior import fit
-from core.steering.evidence import Marked
-from core.steering.sae import SparseAutoencoder
-from core.vectors import Floats, Rows, top, unit
+from beholder.core.embedding.space import Space
+from beholder.core.personal.posterior import fit
+from beholder.core.steering.evidence import Marked
+from beholder.core.steering.sae import SparseAutoencoder
+from beholder.core.vectors import Floats, Rows, top, unit
 
 DEVIATION = 3
 LEAST_IMAGES = 6

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from core.embedding.space import Space
-from core.vectors import Flags, Floats, Rows, top, unit
+from beholder.core.embedding.space import Space
+from beholder.core.vectors import Flags, Floats, Rows, top, unit
 
 NEAR = 0.9
 """The cosine, with the collection's centre taken out, above which images are near-duplicates."""

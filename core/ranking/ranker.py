@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from core.personal import teaching
-from core.personal.model import Examples, Personal
-from core.personal.posterior import sigmoid
-from core.personal.prior import Scales
-from core.ranking.duplicates import top_apart
-from core.ranking.mode import Mode
-from core.steering.evidence import Evidence, Marked, Strengths
-from core.steering.stage import Stage
-from core.steering.stages import cosines
-from core.vectors import Flags, Floats, Rows, top
+from beholder.core.personal import teaching
+from beholder.core.personal.model import Examples, Personal
+from beholder.core.personal.posterior import sigmoid
+from beholder.core.personal.prior import Scales
+from beholder.core.ranking.duplicates import top_apart
+from beholder.core.ranking.mode import Mode
+from beholder.core.steering.evidence import Evidence, Marked, Strengths
+from beholder.core.steering.stage import Stage
+from beholder.core.steering.stages import cosines
+from beholder.core.vectors import Flags, Floats, Rows, top
 
 
 @dataclass(frozen=True, eq=False)

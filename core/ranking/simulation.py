@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.metrics.measures import average_precision
-from core.ranking.mode import Mode
-from core.ranking.ranker import Ranker
-from core.steering.evidence import Marked
-from core.vectors import Flags, top
+from beholder.core.metrics.measures import average_precision
+from beholder.core.ranking.mode import Mode
+from beholder.core.ranking.ranker import Ranker
+from beholder.core.steering.evidence import Marked
+from beholder.core.vectors import Flags, top
 
 ROUND = 10
 CHECKPOINTS = (10, 20, 50, 100)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.embedding.space import Space
-from core.steering.sae import SparseAutoencoder
-from core.vectors import Flags, Floats, mean, unit
+from beholder.core.embedding.space import Space
+from beholder.core.steering.sae import SparseAutoencoder
+from beholder.core.vectors import Flags, Floats, mean, unit
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from core.embedding import hub
-from core.embedding.models import Model
-from core.errors import BeholderError
-from core.progress import Report
-from core.steering.sae import ACTIVE, SparseAutoencoder
+from beholder.core.embedding import hub
+from beholder.core.embedding.models import Model
+from beholder.core.errors import BeholderError
+from beholder.core.progress import Report
+from beholder.core.steering.sae import ACTIVE, SparseAutoencoder
 
 REPOSITORY = "WolodjaZ/MSAE"
 CHECKPOINT = "ViT-B_16/centered/4096_512_TopKReLU_64_*.pth"

@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from core.embedding.space import Space
-from core.files import written_whole
-from core.vectors import Floats, Rows
+from beholder.core.embedding.space import Space
+from beholder.core.files import written_whole
+from beholder.core.vectors import Floats, Rows
 
 LATENTS = 4096
 ACTIVE = 64

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from core.steering.sae import ACTIVE, LATENTS, SparseAutoencoder
-from core.vectors import Floats
+from beholder.core.steering.sae import ACTIVE, LATENTS, SparseAutoencoder
+from beholder.core.vectors import Floats
 
 STEPS = 150
 BATCH = 128

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from core.steering.evidence import Evidence, Side, Strengths, joined, trust
-from core.steering.stage import Stage
-from core.vectors import Floats, mean, top, unit
+from beholder.core.steering.evidence import Evidence, Side, Strengths, joined, trust
+from beholder.core.steering.stage import Stage
+from beholder.core.vectors import Floats, mean, top, unit
 
 
 def baseline(evidence: Evidence, strengths: Strengths) -> Floats:

@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
-from core.studies.design import Design, Presentation
+from beholder.core.studies.design import Design, Presentation
 
 
 def williams(size: int) -> list[list[int]]:

@@ -14,10 +14,10 @@ from pydantic import (
     model_validator,
 )
 
-from core import limits, names
-from core.embedding.models import Model
-from core.errors import BeholderError
-from core.steering.stage import Stage
+from beholder.core import limits, names
+from beholder.core.embedding.models import Model
+from beholder.core.errors import BeholderError
+from beholder.core.steering.stage import Stage
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=limits.NAME_CHARACTERS)]
 Phrase = Annotated[str, StringConstraints(min_length=1, max_length=limits.PHRASE_CHARACTERS)]

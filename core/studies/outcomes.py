@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from core.metrics.paired import holm, interval, paired
+from beholder.core.metrics.paired import holm, interval, paired
 
 MEASURES = {"precision": "P@k", "ndcg": "nDCG@k"}
 SUMMARY = ["condition", "session", "participants", "mean", "low", "high", "judged"]

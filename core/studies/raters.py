@@ -6,8 +6,8 @@
 import krippendorff
 import pandas as pd
 
-from core.judgment import Judgment
-from core.studies.screens import Purpose
+from beholder.core.judgment import Judgment
+from beholder.core.studies.screens import Purpose
 
 HASTY_SECONDS = 0.4
 CONSISTENT = 0.7

@@ -7,8 +7,8 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from core.names import counted
-from core.studies.design import Design
+from beholder.core.names import counted
+from beholder.core.studies.design import Design
 
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 

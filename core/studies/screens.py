@@ -8,8 +8,8 @@ from enum import StrEnum
 
 from PIL import Image, ImageDraw
 
-from core.judgment import Judgment
-from core.studies.design import Design, Presentation
+from beholder.core.judgment import Judgment
+from beholder.core.studies.design import Design, Presentation
 
 POOLED_SCREEN = 16
 

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from pathlib import Path
 
-from core import names
-from core.errors import BeholderError
-from core.judgment import Judgment
-from core.tables.marks import MARK, judgment, marked_lines
-from core.tables.matching import Files
-from core.tables.reading import FILE, left_out, read_table
+from beholder.core import names
+from beholder.core.errors import BeholderError
+from beholder.core.judgment import Judgment
+from beholder.core.tables.marks import MARK, judgment, marked_lines
+from beholder.core.tables.matching import Files
+from beholder.core.tables.reading import FILE, left_out, read_table
 
 
 def read_concepts(path: Path, files: Files) -> tuple[dict[str, set[str]], list[str]]:

@@ -4,11 +4,11 @@ import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
-from core import names
-from core.errors import BeholderError
-from core.judgment import Judgment
-from core.tables.matching import Files, hash_column
-from core.tables.reading import FILE, Line, Table, left_out, read_table, truth
+from beholder.core import names
+from beholder.core.errors import BeholderError
+from beholder.core.judgment import Judgment
+from beholder.core.tables.matching import Files, hash_column
+from beholder.core.tables.reading import FILE, Line, Table, left_out, read_table, truth
 
 MARK = ("mark", "label", "relevant", "judgment", "judgement", "relevance", "choice")
 SPELLINGS = {

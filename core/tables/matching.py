@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote
 
-from core import names
-from core.errors import BeholderError
-from core.tables.prefixes import Prefixes, is_file
-from core.tables.reading import Line, Table
+from beholder.core import names
+from beholder.core.errors import BeholderError
+from beholder.core.tables.prefixes import Prefixes, is_file
+from beholder.core.tables.reading import Line, Table
 
 HASH = ("image", "sha256")
 """The headings under which a table may give an image's hash."""

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from core import names
-from core.errors import BeholderError
-from core.images.decoding import open_picture
+from beholder.core import names
+from beholder.core.errors import BeholderError
+from beholder.core.images.decoding import open_picture
 
 PROBES = 3
 SPLITS = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}

@@ -16,8 +16,8 @@ from typing import Any, TypeAlias
 
 import chardet
 
-from core import limits, names
-from core.errors import BeholderError
+from beholder.core import limits, names
+from beholder.core.errors import BeholderError
 
 # A column's accepted headings, the usual one first.
 Headings: TypeAlias = Sequence[str]

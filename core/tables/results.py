@@ -6,9 +6,17 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
-from core.errors import BeholderError
-from core.tables.matching import Files, Matches, numbered_file
-from core.tables.reading import FILE, MISSING, NoHeaderError, Table, read_rows, read_table, truth
+from beholder.core.errors import BeholderError
+from beholder.core.tables.matching import Files, Matches, numbered_file
+from beholder.core.tables.reading import (
+    FILE,
+    MISSING,
+    NoHeaderError,
+    Table,
+    read_rows,
+    read_table,
+    truth,
+)
 
 
 class Role(StrEnum):

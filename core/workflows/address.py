@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 
 from filelock import FileLock, Timeout
 
-from core.workflows.home import home
+from beholder.core.workflows.home import home
 
 DEFAULT = "http://localhost:8501"
 

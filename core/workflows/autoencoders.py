@@ -8,13 +8,13 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from core.embedding.models import Model
-from core.embedding.space import Space
-from core.errors import BeholderError
-from core.progress import Report, silent
-from core.steering import msae
-from core.steering.sae import ACTIVE, SparseAutoencoder
-from core.workflows.home import home
+from beholder.core.embedding.models import Model
+from beholder.core.embedding.space import Space
+from beholder.core.errors import BeholderError
+from beholder.core.progress import Report, silent
+from beholder.core.steering import msae
+from beholder.core.steering.sae import ACTIVE, SparseAutoencoder
+from beholder.core.workflows.home import home
 
 FIRST = "the collection's first"
 """Stands for the name in studies that were launched without one."""
@@ -86,7 +86,7 @@ def _train(space: Space, name: str, path: Path, report: Report) -> SparseAutoenc
     with _making:
         if not _stored(path):
             report("Preparing stage 6 for this collection", 0, 0)
-            from core.steering.sae_training import train
+            from beholder.core.steering.sae_training import train
 
             train(space.raw(space.sample), name).save(path)
     return _load(path)

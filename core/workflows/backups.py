@@ -12,14 +12,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.errors import BeholderError
-from core.files import written_whole
-from core.names import counted
-from core.settings import read_settings
-from core.workflows import withdrawals
-from core.workflows.home import DATABASE, home, plain_errors, reading
-from db import collections, lookup, marks, sqlite
-from db.database import Db
+from beholder.core.errors import BeholderError
+from beholder.core.files import written_whole
+from beholder.core.names import counted
+from beholder.core.settings import read_settings
+from beholder.core.workflows import withdrawals
+from beholder.core.workflows.home import DATABASE, home, plain_errors, reading
+from beholder.db import collections, lookup, marks, sqlite
+from beholder.db.database import Db
 
 KEPT = (
     *("uploads/**/*", "examples/*", "samples/faces/*"),

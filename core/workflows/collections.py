@@ -11,17 +11,17 @@ from enum import StrEnum
 from pathlib import Path
 from typing import IO, Literal, TypeAlias
 
-from core import limits, names
-from core.datasets import pets
-from core.datasets.tags import YES, Tags
-from core.embedding.models import Model
-from core.errors import BeholderError
-from core.images import folders, identity, uploads
-from core.tables.matching import Files
-from core.workflows.home import Home, home, reading, writing
-from db import base, collection_models
-from db import collections as queries
-from db.database import Db, Record
+from beholder.core import limits, names
+from beholder.core.datasets import pets
+from beholder.core.datasets.tags import YES, Tags
+from beholder.core.embedding.models import Model
+from beholder.core.errors import BeholderError
+from beholder.core.images import folders, identity, uploads
+from beholder.core.tables.matching import Files
+from beholder.core.workflows.home import Home, home, reading, writing
+from beholder.db import base, collection_models
+from beholder.db import collections as queries
+from beholder.db.database import Db, Record
 
 PETS_SUBSET = 1_000
 COMPARED = 200

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from core.attributes.vocabulary import Namer
-from core.personal import words
-from core.vectors import Floats
-from core.workflows import autoencoders
-from core.workflows.search import Context
+from beholder.core.attributes.vocabulary import Namer
+from beholder.core.personal import words
+from beholder.core.vectors import Floats
+from beholder.core.workflows import autoencoders
+from beholder.core.workflows.search import Context
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from core.personal.doubts import slip_chances
-from core.workflows import personal
-from core.workflows.search import Context
+from beholder.core.personal.doubts import slip_chances
+from beholder.core.workflows import personal
+from beholder.core.workflows.search import Context
 
 WORTH_A_LOOK = 0.1
 

@@ -11,19 +11,19 @@ from pathlib import Path
 
 import numpy as np
 
-from core.attributes.vocabulary import NAMES, PHRASES
-from core.embedding import batches, encoders, hub
-from core.embedding.batches import Batch
-from core.embedding.index import Index
-from core.embedding.models import Model
-from core.embedding.space import Space
-from core.errors import BeholderError
-from core.names import counted
-from core.progress import Report, silent
-from core.vectors import Floats, unit
-from core.workflows import collections, pictures
-from core.workflows.collections import Collection
-from core.workflows.home import Home, home
+from beholder.core.attributes.vocabulary import NAMES, PHRASES
+from beholder.core.embedding import batches, encoders, hub
+from beholder.core.embedding.batches import Batch
+from beholder.core.embedding.index import Index
+from beholder.core.embedding.models import Model
+from beholder.core.embedding.space import Space
+from beholder.core.errors import BeholderError
+from beholder.core.names import counted
+from beholder.core.progress import Report, silent
+from beholder.core.vectors import Floats, unit
+from beholder.core.workflows import collections, pictures
+from beholder.core.workflows.collections import Collection
+from beholder.core.workflows.home import Home, home
 
 TEXT_BATCH = 32
 KEPT = 3

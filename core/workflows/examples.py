@@ -4,14 +4,14 @@ import itertools
 import tempfile
 from pathlib import Path, PureWindowsPath
 
-from core import limits
-from core.errors import BeholderError
-from core.files import written_whole
-from core.images import decoding, identity
-from core.judgment import Judgment
-from core.workflows import marking, pictures, profiles
-from core.workflows.home import home, reading, writing
-from db import collections as queries
+from beholder.core import limits
+from beholder.core.errors import BeholderError
+from beholder.core.files import written_whole
+from beholder.core.images import decoding, identity
+from beholder.core.judgment import Judgment
+from beholder.core.workflows import marking, pictures, profiles
+from beholder.core.workflows.home import home, reading, writing
+from beholder.db import collections as queries
 
 
 def keep_upload(name: str, content: bytes) -> str:

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.errors import BeholderError
-from core.personal import influence
-from core.personal.posterior import sigmoid
-from core.vectors import Floats, top, unit
-from core.workflows import collections, embeddings, personal
-from core.workflows.search import Context
+from beholder.core.errors import BeholderError
+from beholder.core.personal import influence
+from beholder.core.personal.posterior import sigmoid
+from beholder.core.vectors import Floats, top, unit
+from beholder.core.workflows import collections, embeddings, personal
+from beholder.core.workflows.search import Context
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ import re
 from contextlib import ExitStack
 from pathlib import Path
 
-from core.errors import BeholderError
-from core.files import written_whole
-from core.workflows import exports
-from core.workflows.exchange import log
-from core.workflows.exports import Format
-from core.workflows.sessions import Filter
+from beholder.core.errors import BeholderError
+from beholder.core.files import written_whole
+from beholder.core.workflows import exports
+from beholder.core.workflows.exchange import log
+from beholder.core.workflows.exports import Format
+from beholder.core.workflows.sessions import Filter
 
 BEGINNINGS = {
     **{re.escape(name): ",".join(columns[:6]) for name, columns in exports.COLUMNS.items()},

@@ -9,19 +9,19 @@ from dataclasses import astuple, fields, replace
 from datetime import date, datetime
 from enum import StrEnum
 
-from core import names
-from core.errors import BeholderError
-from core.tables.writing import csv_bytes
-from core.workflows import metrics, pictures, rounds, sessions
-from core.workflows.exchange import log
-from core.workflows.home import home, reading
-from core.workflows.ranking import Ranking
-from core.workflows.rounds import Round
-from core.workflows.sessions import Filter
-from db import collection_models, collections, lookup, marks, models
-from db import profiles as profile_queries
-from db import sessions as session_queries
-from db.database import Db, Record
+from beholder.core import names
+from beholder.core.errors import BeholderError
+from beholder.core.tables.writing import csv_bytes
+from beholder.core.workflows import metrics, pictures, rounds, sessions
+from beholder.core.workflows.exchange import log
+from beholder.core.workflows.home import home, reading
+from beholder.core.workflows.ranking import Ranking
+from beholder.core.workflows.rounds import Round
+from beholder.core.workflows.sessions import Filter
+from beholder.db import collection_models, collections, lookup, marks, models
+from beholder.db import profiles as profile_queries
+from beholder.db import sessions as session_queries
+from beholder.db.database import Db, Record
 
 
 class Format(StrEnum):

@@ -5,13 +5,13 @@ from datetime import datetime
 
 import numpy as np
 
-from core.vectors import Floats, Rows, top
-from core.workflows import descriptions, personal
-from core.workflows.descriptions import Words
-from core.workflows.home import reading
-from core.workflows.search import Context
-from core.workflows.sessions import title
-from db import marks
+from beholder.core.vectors import Floats, Rows, top
+from beholder.core.workflows import descriptions, personal
+from beholder.core.workflows.descriptions import Words
+from beholder.core.workflows.home import reading
+from beholder.core.workflows.search import Context
+from beholder.core.workflows.sessions import title
+from beholder.db import marks
 
 WORDS = 6
 

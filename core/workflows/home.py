@@ -10,13 +10,13 @@ from pathlib import Path
 
 from sqlalchemy.exc import DatabaseError, IntegrityError, NoResultFound
 
-from core.embedding.cache import VectorCache
-from core.embedding.models import Model
-from core.errors import BeholderError
-from core.settings import Settings, read_settings
-from db.database import Database, Db, NewerDatabaseError, lacks_its_parent
-from db.postgres import Postgres
-from db.sqlite import Blank, Sqlite
+from beholder.core.embedding.cache import VectorCache
+from beholder.core.embedding.models import Model
+from beholder.core.errors import BeholderError
+from beholder.core.settings import Settings, read_settings
+from beholder.db.database import Database, Db, NewerDatabaseError, lacks_its_parent
+from beholder.db.postgres import Postgres
+from beholder.db.sqlite import Blank, Sqlite
 
 DATABASE = "beholder.db"
 MOVED = "beholder-before-move.db"

@@ -8,21 +8,21 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock, Timeout
 
-from core.datasets import pets
-from core.embedding import batches, cluster
-from core.embedding.cache import CHUNK
-from core.embedding.models import Model
-from core.embedding.ready import Ready, checked, read_vectors
-from core.errors import BeholderError
-from core.images import folders
-from core.names import counted
-from core.progress import Report, silent
-from core.tables.matching import Files
-from core.workflows import collections, embeddings, inventory, tag_tables
-from core.workflows.collections import Collection, Sample, Skipped, Subset
-from core.workflows.home import home, reading, writing
-from db import collection_models
-from db import collections as queries
+from beholder.core.datasets import pets
+from beholder.core.embedding import batches, cluster
+from beholder.core.embedding.cache import CHUNK
+from beholder.core.embedding.models import Model
+from beholder.core.embedding.ready import Ready, checked, read_vectors
+from beholder.core.errors import BeholderError
+from beholder.core.images import folders
+from beholder.core.names import counted
+from beholder.core.progress import Report, silent
+from beholder.core.tables.matching import Files
+from beholder.core.workflows import collections, embeddings, inventory, tag_tables
+from beholder.core.workflows.collections import Collection, Sample, Skipped, Subset
+from beholder.core.workflows.home import home, reading, writing
+from beholder.db import collection_models
+from beholder.db import collections as queries
 
 PUBLISH_SECONDS = 10
 """How often the images embedded so far become searchable."""
@@ -134,7 +134,7 @@ def _fetch_sample(collection: Collection, report: Report) -> None:
     # Both samples write their tags last.
     if collection.sample and not (collection.folder / "tags.csv").exists():
         if collection.sample is Sample.FACES:
-            from core.cartoons import draw_sample
+            from beholder.core.cartoons import draw_sample
 
             report("Drawing the faces", 0, 0)
             draw_sample(collection.folder)

@@ -9,14 +9,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from core.errors import BeholderError
-from core.images import folders, identity
-from core.images.folders import Stamp
-from core.progress import Report
-from core.workflows import collections, older_images
-from core.workflows.collections import Collection
-from core.workflows.home import reading
-from db import collections as queries
+from beholder.core.errors import BeholderError
+from beholder.core.images import folders, identity
+from beholder.core.images.folders import Stamp
+from beholder.core.progress import Report
+from beholder.core.workflows import collections, older_images
+from beholder.core.workflows.collections import Collection
+from beholder.core.workflows.home import reading
+from beholder.db import collections as queries
 
 ROWS = 1_000
 """Written in one transaction, so that no one's mark waits long for its turn."""

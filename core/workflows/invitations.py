@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from core.errors import BeholderError
-from core.workflows import profiles
-from core.workflows.home import reading, writing
-from db import lookup
-from db import study_models as tables
+from beholder.core.errors import BeholderError
+from beholder.core.workflows import profiles
+from beholder.core.workflows.home import reading, writing
+from beholder.db import lookup
+from beholder.db import study_models as tables
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ import threading
 import time
 from dataclasses import dataclass, field
 
-from core.errors import BeholderError
-from core.workflows import collections, embeddings, indexing
-from core.workflows.collections import Collection
+from beholder.core.errors import BeholderError
+from beholder.core.workflows import collections, embeddings, indexing
+from beholder.core.workflows.collections import Collection
 
 
 class _CancelledError(BaseException):

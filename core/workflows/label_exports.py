@@ -7,10 +7,10 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from core.errors import BeholderError
-from core.files import written_whole
-from core.tables.writing import csv_bytes
-from core.workflows.labelling import Labelling
+from beholder.core.errors import BeholderError
+from beholder.core.files import written_whole
+from beholder.core.tables.writing import csv_bytes
+from beholder.core.workflows.labelling import Labelling
 
 MOST_ZIPPED_BYTES = 2_000_000_000
 

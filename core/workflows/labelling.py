@@ -7,19 +7,19 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from core.embedding.index import Index
-from core.errors import BeholderError
-from core.judgment import Judgment, decided
-from core.names import counted
-from core.personal import audit
-from core.personal.posterior import sigmoid
-from core.steering.stage import Stage
-from core.vectors import Flags, Floats, Rows, top
-from core.workflows import collections, personal, rounds
-from core.workflows.collections import Collection
-from core.workflows.ranking import Ranking
-from core.workflows.rounds import Kind, Round
-from core.workflows.search import Context
+from beholder.core.embedding.index import Index
+from beholder.core.errors import BeholderError
+from beholder.core.judgment import Judgment, decided
+from beholder.core.names import counted
+from beholder.core.personal import audit
+from beholder.core.personal.posterior import sigmoid
+from beholder.core.steering.stage import Stage
+from beholder.core.vectors import Flags, Floats, Rows, top
+from beholder.core.workflows import collections, personal, rounds
+from beholder.core.workflows.collections import Collection
+from beholder.core.workflows.ranking import Ranking
+from beholder.core.workflows.rounds import Kind, Round
+from beholder.core.workflows.search import Context
 
 SAME = 1e-3
 """Probabilities that are this close come from one model, fitted twice."""

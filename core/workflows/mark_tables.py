@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.tables.marks import read_marks
-from core.workflows import collections, marking
+from beholder.core.tables.marks import read_marks
+from beholder.core.workflows import collections, marking
 
 
 @dataclass(frozen=True)

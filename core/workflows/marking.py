@@ -6,13 +6,13 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from core.judgment import Judgment
-from core.workflows import profiles, sessions
-from core.workflows.home import writing
-from db import marks, models
-from db import profiles as profile_queries
-from db import sessions as session_queries
-from db.database import Db
+from beholder.core.judgment import Judgment
+from beholder.core.workflows import profiles, sessions
+from beholder.core.workflows.home import writing
+from beholder.db import marks, models
+from beholder.db import profiles as profile_queries
+from beholder.db import sessions as session_queries
+from beholder.db.database import Db
 
 Origin: TypeAlias = Literal["page", "audit", "review", "study"]
 ImageHash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]

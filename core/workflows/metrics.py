@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 
-from core import names
-from core.steering.stage import Stage
-from core.workflows.rounds import K, Round
+from beholder.core import names
+from beholder.core.steering.stage import Stage
+from beholder.core.workflows.rounds import K, Round
 
 if TYPE_CHECKING:
-    from core.metrics.paired import Paired
+    from beholder.core.metrics.paired import Paired
 
 Measure: TypeAlias = Literal["p_at_5", "p_at_10", "ndcg_at_10"]
 MEASURES: dict[Measure, str] = {"p_at_10": "P@10", "p_at_5": "P@5", "ndcg_at_10": "nDCG@10"}
@@ -113,7 +113,7 @@ def gains(scored: Sequence[Score]) -> list[tuple[Score, Score]]:
 
 def against_baseline(scored: Sequence[Score], measure: Measure) -> list[AgainstBaseline]:
     """Paired over concepts, since rounds of one concept are not independent."""
-    from core.metrics.paired import holm, paired
+    from beholder.core.metrics.paired import holm, paired
 
     pairs: dict[str, dict[str, list[tuple[Score, Score]]]] = defaultdict(lambda: defaultdict(list))
     for baseline, other in gains(scored):

@@ -1,8 +1,8 @@
 """Moving a home's database from SQLite to PostgreSQL."""
 
-from core.errors import BeholderError
-from core.workflows.home import DATABASE, MOVED, home, plain_errors, writing
-from db import lookup, postgres, sqlite
+from beholder.core.errors import BeholderError
+from beholder.core.workflows.home import DATABASE, MOVED, home, plain_errors, writing
+from beholder.db import lookup, postgres, sqlite
 
 
 def to_postgres() -> int:

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from core.embedding import batches
-from core.errors import BeholderError
-from core.images import colours, decoding, identity
-from core.progress import Report
-from core.workflows import embeddings, pictures
-from core.workflows.home import home, reading, writing
-from db import collections as queries
+from beholder.core.embedding import batches
+from beholder.core.errors import BeholderError
+from beholder.core.images import colours, decoding, identity
+from beholder.core.progress import Report
+from beholder.core.workflows import embeddings, pictures
+from beholder.core.workflows.home import home, reading, writing
+from beholder.db import collections as queries
 
 SIDES = (batches.DECODED_SIDE, decoding.THUMBNAIL_SIDE, 2400)
 """Their thumbnails were made while embedding, when first shown, or from the whole picture."""

@@ -1,11 +1,11 @@
 """A profile's stage 7 model, for the jobs that look into it."""
 
-from core.personal import plateau
-from core.steering.stage import Stage
-from core.workflows import rankers, suggestions
-from core.workflows.rankers import Fitted
-from core.workflows.ranking import attributes_in_force
-from core.workflows.search import Context
+from beholder.core.personal import plateau
+from beholder.core.steering.stage import Stage
+from beholder.core.workflows import rankers, suggestions
+from beholder.core.workflows.rankers import Fitted
+from beholder.core.workflows.ranking import attributes_in_force
+from beholder.core.workflows.search import Context
 
 
 def fitted(context: Context) -> Fitted:

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from PIL import Image
 
-from core.datasets.tags import class_tag
-from core.errors import BeholderError
-from core.files import written_whole
-from core.images import decoding, identity
-from core.workflows.home import home, reading
-from db import collection_models
-from db import collections as queries
+from beholder.core.datasets.tags import class_tag
+from beholder.core.errors import BeholderError
+from beholder.core.files import written_whole
+from beholder.core.images import decoding, identity
+from beholder.core.workflows.home import home, reading
+from beholder.db import collection_models
+from beholder.db import collections as queries
 
 ENLARGED_SIDE = 1200
 

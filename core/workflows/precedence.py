@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from core import names
-from core.judgment import Judgment
-from db import marks, models, stamps
-from db import profiles as profile_queries
-from db.database import Db
+from beholder.core import names
+from beholder.core.judgment import Judgment
+from beholder.db import marks, models, stamps
+from beholder.db import profiles as profile_queries
+from beholder.db.database import Db
 
 _TIES = {judgment: place for place, judgment in enumerate([None, *Judgment])}
 

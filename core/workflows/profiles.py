@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from core import limits, names
-from core.attributes.attribute import Attribute, overlay
-from core.errors import BeholderError
-from core.judgment import Judgment, decided
-from core.workflows import precedence
-from core.workflows.home import GoneError, reading, writing
-from db import marks, models, sessions, stamps
-from db import profiles as queries
-from db.database import Db
+from beholder.core import limits, names
+from beholder.core.attributes.attribute import Attribute, overlay
+from beholder.core.errors import BeholderError
+from beholder.core.judgment import Judgment, decided
+from beholder.core.workflows import precedence
+from beholder.core.workflows.home import GoneError, reading, writing
+from beholder.db import marks, models, sessions, stamps
+from beholder.db import profiles as queries
+from beholder.db.database import Db
 
 GROUP = 50
 """The most users that a group is made of."""

@@ -7,18 +7,18 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from core.attributes.attribute import Attribute
-from core.attributes.vocabulary import PHRASES
-from core.embedding.index import Index
-from core.embedding.models import Model
-from core.errors import BeholderError
-from core.personal.model import Examples, Personal
-from core.ranking.ranker import Ranker
-from core.steering.evidence import Evidence, Marked, Side
-from core.steering.stage import Stage
-from core.vectors import Floats, unit
-from core.workflows import autoencoders, embeddings
-from core.workflows.search import Context
+from beholder.core.attributes.attribute import Attribute
+from beholder.core.attributes.vocabulary import PHRASES
+from beholder.core.embedding.index import Index
+from beholder.core.embedding.models import Model
+from beholder.core.errors import BeholderError
+from beholder.core.personal.model import Examples, Personal
+from beholder.core.ranking.ranker import Ranker
+from beholder.core.steering.evidence import Evidence, Marked, Side
+from beholder.core.steering.stage import Stage
+from beholder.core.vectors import Floats, unit
+from beholder.core.workflows import autoencoders, embeddings
+from beholder.core.workflows.search import Context
 
 KEPT = 6
 

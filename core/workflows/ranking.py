@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from core.attributes.attribute import Attribute, overlay
-from core.embedding.models import Model
-from core.personal.prior import Scales
-from core.ranking.mode import Mode
-from core.steering.evidence import Strengths
-from core.steering.stage import Stage
-from core.workflows import rankers, suggestions
-from core.workflows.search import Context
-from core.workflows.suggestions import Answer
+from beholder.core.attributes.attribute import Attribute, overlay
+from beholder.core.embedding.models import Model
+from beholder.core.personal.prior import Scales
+from beholder.core.ranking.mode import Mode
+from beholder.core.steering.evidence import Strengths
+from beholder.core.steering.stage import Stage
+from beholder.core.workflows import rankers, suggestions
+from beholder.core.workflows.search import Context
+from beholder.core.workflows.suggestions import Answer
 
 
 @dataclass(frozen=True)

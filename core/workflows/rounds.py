@@ -10,19 +10,19 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
-from core import names
-from core.attributes.attribute import Attribute
-from core.embedding.models import Model
-from core.judgment import Judgment, decided
-from core.metrics import measures
-from core.steering.stage import Stage
-from core.workflows import profiles, sessions
-from core.workflows.home import reading, writing
-from core.workflows.ranking import Ranking, follow, recipe_of
-from core.workflows.search import Context, Search
-from db import marks, models
-from db import sessions as queries
-from db.database import Db
+from beholder.core import names
+from beholder.core.attributes.attribute import Attribute
+from beholder.core.embedding.models import Model
+from beholder.core.judgment import Judgment, decided
+from beholder.core.metrics import measures
+from beholder.core.steering.stage import Stage
+from beholder.core.workflows import profiles, sessions
+from beholder.core.workflows.home import reading, writing
+from beholder.core.workflows.ranking import Ranking, follow, recipe_of
+from beholder.core.workflows.search import Context, Search
+from beholder.db import marks, models
+from beholder.db import sessions as queries
+from beholder.db.database import Db
 
 K = 10
 """The depth of P@k and nDCG, and of each ranking in a pool."""

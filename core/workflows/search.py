@@ -7,22 +7,22 @@ from functools import cached_property
 
 import numpy as np
 
-from core import limits, names
-from core.attributes.attribute import Attribute
-from core.attributes.vocabulary import EmbedTexts
-from core.embedding.index import Index
-from core.embedding.models import Model
-from core.embedding.space import Space
-from core.errors import BeholderError
-from core.progress import Report, silent
-from core.ranking.mode import Mode
-from core.steering.evidence import Marked
-from core.steering.stage import DEFAULT_STAGE, Stage
-from core.workflows import collections, embeddings, profiles
-from core.workflows.collections import Collection
-from core.workflows.home import reading
-from core.workflows.profiles import Profile
-from db import marks
+from beholder.core import limits, names
+from beholder.core.attributes.attribute import Attribute
+from beholder.core.attributes.vocabulary import EmbedTexts
+from beholder.core.embedding.index import Index
+from beholder.core.embedding.models import Model
+from beholder.core.embedding.space import Space
+from beholder.core.errors import BeholderError
+from beholder.core.progress import Report, silent
+from beholder.core.ranking.mode import Mode
+from beholder.core.steering.evidence import Marked
+from beholder.core.steering.stage import DEFAULT_STAGE, Stage
+from beholder.core.workflows import collections, embeddings, profiles
+from beholder.core.workflows.collections import Collection
+from beholder.core.workflows.home import reading
+from beholder.core.workflows.profiles import Profile
+from beholder.db import marks
 
 
 @dataclass(frozen=True)

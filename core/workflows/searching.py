@@ -3,14 +3,14 @@
 import unicodedata
 from dataclasses import dataclass, replace
 
-from core.embedding.models import Model
-from core.progress import Report, silent
-from core.steering.stage import DEFAULT_STAGE, Stage
-from core.workflows import embeddings, profiles, rounds, suggestions
-from core.workflows.ranking import Ranking, Recipe, follow, rank
-from core.workflows.rounds import K, Kind, Round
-from core.workflows.search import Context, Search
-from core.workflows.suggestions import Answer
+from beholder.core.embedding.models import Model
+from beholder.core.progress import Report, silent
+from beholder.core.steering.stage import DEFAULT_STAGE, Stage
+from beholder.core.workflows import embeddings, profiles, rounds, suggestions
+from beholder.core.workflows.ranking import Ranking, Recipe, follow, rank
+from beholder.core.workflows.rounds import K, Kind, Round
+from beholder.core.workflows.search import Context, Search
+from beholder.core.workflows.suggestions import Answer
 
 BATCH = 24
 

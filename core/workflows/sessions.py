@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from core import limits, names
-from core.errors import BeholderError
-from core.workflows.home import reading, writing
-from db import base, marks, models
-from db import sessions as queries
-from db.database import Db, Record
+from beholder.core import limits, names
+from beholder.core.errors import BeholderError
+from beholder.core.workflows.home import reading, writing
+from beholder.db import base, marks, models
+from beholder.db import sessions as queries
+from beholder.db.database import Db, Record
 
 IDLE = timedelta(hours=3)
 """After so long without a search or a mark, the next one starts a new session."""

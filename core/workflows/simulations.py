@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from core.embedding.models import Model
-from core.errors import BeholderError
-from core.progress import Report, silent
-from core.ranking import simulation
-from core.ranking.ranker import Ranker
-from core.ranking.simulation import Point, Protocol
-from core.steering.stage import Stage
-from core.tables.concepts import read_concepts
-from core.workflows import collections, embeddings, rankers, suggestions
-from core.workflows.ranking import attributes_in_force
-from core.workflows.search import Context, Search
+from beholder.core.embedding.models import Model
+from beholder.core.errors import BeholderError
+from beholder.core.progress import Report, silent
+from beholder.core.ranking import simulation
+from beholder.core.ranking.ranker import Ranker
+from beholder.core.ranking.simulation import Point, Protocol
+from beholder.core.steering.stage import Stage
+from beholder.core.tables.concepts import read_concepts
+from beholder.core.workflows import collections, embeddings, rankers, suggestions
+from beholder.core.workflows.ranking import attributes_in_force
+from beholder.core.workflows.search import Context, Search
 
 Truth = Mapping[str, Collection[str]]
 """Each concept's relevant images."""

@@ -8,16 +8,16 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
-from core.attributes import prompt, vocabulary
-from core.attributes.attribute import Attribute
-from core.embedding.space import Space
-from core.errors import BeholderError
-from core.workflows import descriptions
-from core.workflows.home import home, reading, writing
-from core.workflows.profiles import Profile
-from core.workflows.search import Context
-from db import models, sessions
-from db import profiles as queries
+from beholder.core.attributes import prompt, vocabulary
+from beholder.core.attributes.attribute import Attribute
+from beholder.core.embedding.space import Space
+from beholder.core.errors import BeholderError
+from beholder.core.workflows import descriptions
+from beholder.core.workflows.home import home, reading, writing
+from beholder.core.workflows.profiles import Profile
+from beholder.core.workflows.search import Context
+from beholder.db import models, sessions
+from beholder.db import profiles as queries
 
 LEANINGS = 6
 RETRIES = 3
@@ -104,7 +104,7 @@ def ask(context: Context, uses_profile: bool = True) -> Future[Answer]:
 
 def _ask(record: models.Suggestion, future: Future[Answer]) -> None:
     try:
-        from core.attributes import llm
+        from beholder.core.attributes import llm
 
         pause = math.inf
         try:

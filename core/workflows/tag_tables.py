@@ -5,18 +5,18 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
-from core.datasets import facts
-from core.datasets.facts import Facts
-from core.datasets.tags import packed, unpacked
-from core.errors import BeholderError
-from core.files import written_whole
-from core.tables.matching import Files
-from core.workflows import collections
-from core.workflows.collections import Collection
-from core.workflows.home import home, reading, writing
-from core.workflows.inventory import ROWS
-from db import collection_models
-from db import collections as queries
+from beholder.core.datasets import facts
+from beholder.core.datasets.facts import Facts
+from beholder.core.datasets.tags import packed, unpacked
+from beholder.core.errors import BeholderError
+from beholder.core.files import written_whole
+from beholder.core.tables.matching import Files
+from beholder.core.workflows import collections
+from beholder.core.workflows.collections import Collection
+from beholder.core.workflows.home import home, reading, writing
+from beholder.core.workflows.inventory import ROWS
+from beholder.db import collection_models
+from beholder.db import collections as queries
 
 
 def check(table: Path, files: Files) -> None:

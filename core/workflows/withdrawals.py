@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from db import lookup, sqlite, studies, study_models
-from db.database import Db
+from beholder.db import lookup, sqlite, studies, study_models
+from beholder.db.database import Db
 
 NAME = "withdrawals.jsonl"
 

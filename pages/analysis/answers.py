@@ -4,16 +4,16 @@ from typing import Any
 
 import streamlit as st
 
-from core.analysis import questions
-from core.analysis.accuracy import Tally
-from core.analysis.questions import Answer
-from core.workflows.analysis import runs
-from pages.analysis.hierarchy import results_section
-from pages.analysis.selecting import View
-from pages.controls import pickers, waiting
-from pages.controls.errors import errors_here
-from pages.controls.text import plain
-from pages.grid import grid
+from beholder.core.analysis import questions
+from beholder.core.analysis.accuracy import Tally
+from beholder.core.analysis.questions import Answer
+from beholder.core.workflows.analysis import runs
+from beholder.pages.analysis.hierarchy import results_section
+from beholder.pages.analysis.selecting import View
+from beholder.pages.controls import pickers, waiting
+from beholder.pages.controls.errors import errors_here
+from beholder.pages.controls.text import plain
+from beholder.pages.grid import grid
 
 OFFERED_LABELS = 1_000
 LOOKS: dict[str, Any] = {"width": 320, "label_visibility": "collapsed"}

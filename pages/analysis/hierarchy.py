@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from core.analysis import questions
-from core.analysis.analysis import Group
-from core.analysis.ontology import Node, walk
-from core.analysis.rules import RATINGS
-from core.datasets.facts import class_name
-from core.workflows.analysis.analyzer import Analyzer
-from pages.analysis.selecting import View, select_any
-from pages.controls.text import plain
-from pages.grid import grid
+from beholder.core.analysis import questions
+from beholder.core.analysis.analysis import Group
+from beholder.core.analysis.ontology import Node, walk
+from beholder.core.analysis.rules import RATINGS
+from beholder.core.datasets.facts import class_name
+from beholder.core.workflows.analysis.analyzer import Analyzer
+from beholder.pages.analysis.selecting import View, select_any
+from beholder.pages.controls.text import plain
+from beholder.pages.grid import grid
 
 COLOURS = ("#6fb0e0", "#bcdcf2", "#f3d98b", "#f0a05a", "#d6453d", "#b9bcc4")
 PAGE = 16

@@ -6,18 +6,18 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from core.tables.results import Role, guess, layout
-from core.workflows import collections, profiles
-from core.workflows.analysis import runs
-from core.workflows.analysis.runs import Run
-from core.workflows.collections import Collection
-from core.workflows.profiles import Profile
-from core.workflows.search import Context
-from pages.controls import pickers
-from pages.controls.actions import Action
-from pages.controls.errors import errors_here
-from pages.controls.uploads import read_upload, table_uploader
-from pages.frame import place
+from beholder.core.tables.results import Role, guess, layout
+from beholder.core.workflows import collections, profiles
+from beholder.core.workflows.analysis import runs
+from beholder.core.workflows.analysis.runs import Run
+from beholder.core.workflows.collections import Collection
+from beholder.core.workflows.profiles import Profile
+from beholder.core.workflows.search import Context
+from beholder.pages.controls import pickers
+from beholder.pages.controls.actions import Action
+from beholder.pages.controls.errors import errors_here
+from beholder.pages.controls.uploads import read_upload, table_uploader
+from beholder.pages.frame import place
 
 PREVIEW = 5
 MOST_COLUMNS = 24

@@ -5,14 +5,14 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from core import limits
-from core.analysis.graph import PREFIXES
-from core.analysis.sparql import EXAMPLES
-from core.names import counted
-from pages.analysis.selecting import View
-from pages.controls import pickers
-from pages.controls.actions import Action
-from pages.frame import entry
+from beholder.core import limits
+from beholder.core.analysis.graph import PREFIXES
+from beholder.core.analysis.sparql import EXAMPLES
+from beholder.core.names import counted
+from beholder.pages.analysis.selecting import View
+from beholder.pages.controls import pickers
+from beholder.pages.controls.actions import Action
+from beholder.pages.frame import entry
 
 
 def sparql_tab(view: View) -> None:

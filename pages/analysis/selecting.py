@@ -6,16 +6,16 @@ from functools import cached_property, partial
 
 import streamlit as st
 
-from core.analysis.analysis import Selection
-from core.analysis.rules import Thresholds
-from core.datasets.tags import YES
-from core.errors import BeholderError
-from core.vectors import Flags
-from core.workflows.analysis import tagging
-from core.workflows.analysis.analyzer import Analyzer
-from pages.controls import actions, pickers
-from pages.controls.actions import Action
-from pages.controls.errors import errors_here, show_error
+from beholder.core.analysis.analysis import Selection
+from beholder.core.analysis.rules import Thresholds
+from beholder.core.datasets.tags import YES
+from beholder.core.errors import BeholderError
+from beholder.core.vectors import Flags
+from beholder.core.workflows.analysis import tagging
+from beholder.core.workflows.analysis.analyzer import Analyzer
+from beholder.pages.controls import actions, pickers
+from beholder.pages.controls.actions import Action
+from beholder.pages.controls.errors import errors_here, show_error
 
 PICKERS = {"any": "Any of", "all": "All of", "none": "None of"}
 

@@ -4,19 +4,19 @@ from functools import partial
 
 import streamlit as st
 
-from core import limits
-from core.analysis.analysis import ESTIMATE
-from core.analysis.ontology import FACES
-from core.tables.reading import read_text
-from core.workflows import indexing
-from core.workflows.analysis import tagging
-from core.workflows.collections import Collection
-from pages.analysis.loading import profile_picker
-from pages.analysis.selecting import View
-from pages.controls import actions
-from pages.controls.actions import Action
-from pages.controls.uploads import read_upload, table_uploader
-from pages.frame import entry
+from beholder.core import limits
+from beholder.core.analysis.analysis import ESTIMATE
+from beholder.core.analysis.ontology import FACES
+from beholder.core.tables.reading import read_text
+from beholder.core.workflows import indexing
+from beholder.core.workflows.analysis import tagging
+from beholder.core.workflows.collections import Collection
+from beholder.pages.analysis.loading import profile_picker
+from beholder.pages.analysis.selecting import View
+from beholder.pages.controls import actions
+from beholder.pages.controls.actions import Action
+from beholder.pages.controls.uploads import read_upload, table_uploader
+from beholder.pages.frame import entry
 
 
 def tags_tab(view: View) -> None:

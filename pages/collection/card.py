@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from core.names import counted
-from core.workflows import collections, jobs
-from core.workflows.collections import Collection
-from pages.controls import actions, pickers, waiting
-from pages.controls.actions import Action
-from pages.controls.text import plain
-from pages.frame import entry
-from pages.grid import grid
+from beholder.core.names import counted
+from beholder.core.workflows import collections, jobs
+from beholder.core.workflows.collections import Collection
+from beholder.pages.controls import actions, pickers, waiting
+from beholder.pages.controls.actions import Action
+from beholder.pages.controls.text import plain
+from beholder.pages.frame import entry
+from beholder.pages.grid import grid
 
 SHOWN = 16
 

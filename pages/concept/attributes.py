@@ -6,13 +6,13 @@ from functools import partial
 
 import streamlit as st
 
-from core.attributes.attribute import Attribute, Source
-from core.workflows import profiles, suggestions
-from core.workflows.profiles import Profile
-from core.workflows.ranking import attributes_in_force
-from core.workflows.search import Context
-from pages.controls.actions import Action
-from pages.controls.text import plain
+from beholder.core.attributes.attribute import Attribute, Source
+from beholder.core.workflows import profiles, suggestions
+from beholder.core.workflows.profiles import Profile
+from beholder.core.workflows.ranking import attributes_in_force
+from beholder.core.workflows.search import Context
+from beholder.pages.controls.actions import Action
+from beholder.pages.controls.text import plain
 
 SOURCES = {Source.LLM: "From the LLM.", Source.OFFLINE: "Offline.", Source.USER: "Yours."}
 

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from core.workflows import profiles
-from core.workflows.profiles import Profile
+from beholder.core.workflows import profiles
+from beholder.core.workflows.profiles import Profile
 
 
 def current(listed: Profile) -> Profile:

@@ -4,17 +4,17 @@ import functools
 
 import streamlit as st
 
-from core.personal import audit
-from core.workflows import collections, label_exports, personal, profiles, rounds
-from core.workflows.labelling import Labelling
-from core.workflows.profiles import Profile
-from core.workflows.rounds import Round
-from core.workflows.search import Context
-from pages.concept.current import current
-from pages.controls import actions
-from pages.controls.actions import Action
-from pages.frame import entry
-from pages.grid import grid
+from beholder.core.personal import audit
+from beholder.core.workflows import collections, label_exports, personal, profiles, rounds
+from beholder.core.workflows.labelling import Labelling
+from beholder.core.workflows.profiles import Profile
+from beholder.core.workflows.rounds import Round
+from beholder.core.workflows.search import Context
+from beholder.pages.concept.current import current
+from beholder.pages.controls import actions
+from beholder.pages.controls.actions import Action
+from beholder.pages.frame import entry
+from beholder.pages.grid import grid
 
 BORDERLINE = 10
 

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from core.errors import BeholderError
-from core.names import counted
-from core.workflows import profiles
-from core.workflows.profiles import Profile
-from pages.controls import actions, pickers
-from pages.controls.actions import Action
-from pages.controls.text import plain
-from pages.searching import position
+from beholder.core.errors import BeholderError
+from beholder.core.names import counted
+from beholder.core.workflows import profiles
+from beholder.core.workflows.profiles import Profile
+from beholder.pages.controls import actions, pickers
+from beholder.pages.controls.actions import Action
+from beholder.pages.controls.text import plain
+from beholder.pages.searching import position
 
 
 def profile_actions(profile: Profile, concepts: dict[int, str]) -> None:

@@ -4,14 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from core import names
-from core.attributes.attribute import Attribute
-from core.workflows import descriptions, history, profiles
-from core.workflows.search import Context
-from pages.controls import pickers
-from pages.controls.actions import Action
-from pages.controls.text import plain
-from pages.grid import grid
+from beholder.core import names
+from beholder.core.attributes.attribute import Attribute
+from beholder.core.workflows import descriptions, history, profiles
+from beholder.core.workflows.search import Context
+from beholder.pages.controls import pickers
+from beholder.pages.controls.actions import Action
+from beholder.pages.controls.text import plain
+from beholder.pages.grid import grid
 
 PHRASES = 6
 FEATURES = 3

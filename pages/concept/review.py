@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from core.workflows import doubts
-from core.workflows.profiles import Profile
-from core.workflows.search import Context
-from pages.concept.current import current
-from pages.controls import actions
-from pages.grid import grid
+from beholder.core.workflows import doubts
+from beholder.core.workflows.profiles import Profile
+from beholder.core.workflows.search import Context
+from beholder.pages.concept.current import current
+from beholder.pages.controls import actions
+from beholder.pages.grid import grid
 
 QUEUE = 16
 

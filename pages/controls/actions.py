@@ -16,11 +16,11 @@ from typing import Any, ParamSpec, TypeVar
 
 import streamlit as st
 
-from core.errors import BeholderError
-from pages.controls import waiting
-from pages.controls.errors import message, show_error
-from pages.controls.text import plain
-from pages.frame import entry
+from beholder.core.errors import BeholderError
+from beholder.pages.controls import waiting
+from beholder.pages.controls.errors import message, show_error
+from beholder.pages.controls.text import plain
+from beholder.pages.frame import entry
 
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")

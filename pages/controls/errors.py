@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from core.errors import BeholderError
-from pages.controls.text import plain
+from beholder.core.errors import BeholderError
+from beholder.pages.controls.text import plain
 
 
 def message(error: BaseException) -> str:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from pages.controls.text import plain
+from beholder.pages.controls.text import plain
 
 Id = TypeVar("Id", bound=Hashable)
 Value = TypeVar("Value")

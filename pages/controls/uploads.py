@@ -8,8 +8,8 @@ from typing import TypeVar
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from core import limits
-from core.errors import BeholderError
+from beholder.core import limits
+from beholder.core.errors import BeholderError
 
 Result = TypeVar("Result")
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.progress import Report
+from beholder.core.progress import Report
 
 
 def bar(step: str, done: int, total: int) -> tuple[float, str]:

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from core import names
-from core.workflows import collections, invitations, profiles
-from core.workflows.collections import Collection
-from pages.controls import pickers
-from pages.controls.actions import Action
-from pages.frame import entry
-from pages.server import access
+from beholder.core import names
+from beholder.core.workflows import collections, invitations, profiles
+from beholder.core.workflows.collections import Collection
+from beholder.pages.controls import pickers
+from beholder.pages.controls.actions import Action
+from beholder.pages.frame import entry
+from beholder.pages.server import access
 
 
 def known_user() -> str | None:

@@ -9,10 +9,10 @@ from typing import Any
 
 import streamlit as st
 
-from core.judgment import Judgment
-from core.workflows import pictures
-from core.workflows.marking import Origin
-from pages.frame import entry
+from beholder.core.judgment import Judgment
+from beholder.core.workflows import pictures
+from beholder.core.workflows.marking import Origin
+from beholder.pages.frame import entry
 
 HERE = Path(__file__).parent
 SCRIPTS = ("outbox.js", "tiles.js", "requests.js", "keys.js", "grid.js")

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from core.workflows import rounds, sessions
-from core.workflows.rounds import Kind, Round
-from core.workflows.searching import BATCH
-from pages.controls import pickers
-from pages.frame import place
+from beholder.core.workflows import rounds, sessions
+from beholder.core.workflows.rounds import Kind, Round
+from beholder.core.workflows.searching import BATCH
+from beholder.pages.controls import pickers
+from beholder.pages.frame import place
 
 state = st.session_state
 

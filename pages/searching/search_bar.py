@@ -6,23 +6,23 @@ from typing import Literal
 
 import streamlit as st
 
-from core import limits, names
-from core.attributes.attribute import Source
-from core.embedding.models import Model
-from core.errors import BeholderError
-from core.images.folders import SUFFIXES
-from core.names import counted
-from core.workflows import examples, profiles, sessions, suggestions
-from core.workflows.collections import Collection
-from core.workflows.ranking import Ranking
-from core.workflows.rounds import Round
-from core.workflows.search import Context
-from core.workflows.suggestions import Answer
-from pages.controls import actions, pickers
-from pages.controls.actions import Action
-from pages.controls.text import plain
-from pages.frame import entry, place
-from pages.searching import position
+from beholder.core import limits, names
+from beholder.core.attributes.attribute import Source
+from beholder.core.embedding.models import Model
+from beholder.core.errors import BeholderError
+from beholder.core.images.folders import SUFFIXES
+from beholder.core.names import counted
+from beholder.core.workflows import examples, profiles, sessions, suggestions
+from beholder.core.workflows.collections import Collection
+from beholder.core.workflows.ranking import Ranking
+from beholder.core.workflows.rounds import Round
+from beholder.core.workflows.search import Context
+from beholder.core.workflows.suggestions import Answer
+from beholder.pages.controls import actions, pickers
+from beholder.pages.controls.actions import Action
+from beholder.pages.controls.text import plain
+from beholder.pages.frame import entry, place
+from beholder.pages.searching import position
 
 EXAMPLES = (
     *("a guilty dog", "a golden retriever", "a dog looking aggressive", "a dog looking nervous"),

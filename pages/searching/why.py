@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from core.steering.stage import Stage
-from core.workflows import explanations
-from core.workflows.explanations import Explanation, Part
-from core.workflows.rounds import Round
-from core.workflows.search import Context, Search
-from pages.frame import entry
-from pages.grid import grid
+from beholder.core.steering.stage import Stage
+from beholder.core.workflows import explanations
+from beholder.core.workflows.explanations import Explanation, Part
+from beholder.core.workflows.rounds import Round
+from beholder.core.workflows.search import Context, Search
+from beholder.pages.frame import entry
+from beholder.pages.grid import grid
 
 WHY = "Why?"
 PREVIEW = "Preview without"

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.errors import BeholderError
-from core.workflows import invitations
-from core.workflows.home import home
+from beholder.core.errors import BeholderError
+from beholder.core.workflows import invitations
+from beholder.core.workflows.home import home
 
 COOKIE = "beholder_pass"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from pages.server.access import Visitor
+from beholder.pages.server.access import Visitor
 
 KEPT = 300
 Offer = TypeVar("Offer")

@@ -8,13 +8,13 @@ import platform
 import sys
 import threading
 
-from core.workflows import embeddings
+from beholder.core.workflows import embeddings
 
 SLOW_IMPORTS = (
-    "pages.session.detail",
-    "pages.session.exchange",
-    "core.metrics.paired",
-    "core.workflows.analysis.analyzer",
+    "beholder.pages.session.detail",
+    "beholder.pages.session.exchange",
+    "beholder.core.metrics.paired",
+    "beholder.core.workflows.analysis.analyzer",
 )
 M_ARENA_MAX = -8
 

@@ -9,12 +9,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from core.errors import BeholderError
-from core.workflows import marking, pictures
-from core.workflows.home import home
-from core.workflows.marking import MarkEvent
-from core.workflows.studies import taking_part
-from pages.server import access, offers
+from beholder.core.errors import BeholderError
+from beholder.core.workflows import marking, pictures
+from beholder.core.workflows.home import home
+from beholder.core.workflows.marking import MarkEvent
+from beholder.core.workflows.studies import taking_part
+from beholder.pages.server import access, offers
 
 MOST_BYTES = 1_000_000
 BATCH: TypeAdapter[list[dict[str, Any]]] = TypeAdapter(

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from core.names import counted
-from core.workflows import metrics, sessions
-from core.workflows.metrics import Measure
-from core.workflows.rounds import Kind, Round, again
-from core.workflows.sessions import Filter, Session
-from pages.controls import charts, pickers
-from pages.controls.actions import Action
-from pages.controls.text import plain
-from pages.frame import place
-from pages.grid import grid
-from pages.searching import position
+from beholder.core.names import counted
+from beholder.core.workflows import metrics, sessions
+from beholder.core.workflows.metrics import Measure
+from beholder.core.workflows.rounds import Kind, Round, again
+from beholder.core.workflows.sessions import Filter, Session
+from beholder.pages.controls import charts, pickers
+from beholder.pages.controls.actions import Action
+from beholder.pages.controls.text import plain
+from beholder.pages.frame import place
+from beholder.pages.grid import grid
+from beholder.pages.searching import position
 
 MOST_SHOWN = 120
 

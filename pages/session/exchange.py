@@ -4,13 +4,13 @@ import functools
 
 import streamlit as st
 
-from core.workflows import exports
-from core.workflows.exchange import merging
-from core.workflows.sessions import Filter
-from pages.controls import actions, pickers
-from pages.controls.actions import Action
-from pages.controls.uploads import read_upload
-from pages.frame import entry
+from beholder.core.workflows import exports
+from beholder.core.workflows.exchange import merging
+from beholder.core.workflows.sessions import Filter
+from beholder.pages.controls import actions, pickers
+from beholder.pages.controls.actions import Action
+from beholder.pages.controls.uploads import read_upload
+from beholder.pages.frame import entry
 
 
 def export_buttons(chosen: Filter) -> None:

@@ -4,13 +4,13 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from core.studies import outcomes, raters
-from core.workflows.studies import ownership
-from core.workflows.studies.lifecycle import Study
-from core.workflows.studies.records import included
-from core.workflows.studies.results import Results
-from pages.controls.actions import Action
-from pages.grid import grid
+from beholder.core.studies import outcomes, raters
+from beholder.core.workflows.studies import ownership
+from beholder.core.workflows.studies.lifecycle import Study
+from beholder.core.workflows.studies.records import included
+from beholder.core.workflows.studies.results import Results
+from beholder.pages.controls.actions import Action
+from beholder.pages.grid import grid
 
 DISPUTED = 10
 

@@ -6,18 +6,18 @@ from typing import Any
 
 import streamlit as st
 
-from core.errors import BeholderError
-from core.studies import design as designs
-from core.studies.design import Design
-from core.tables.reading import read_text
-from core.workflows.studies import lifecycle
-from core.workflows.studies.lifecycle import Study
-from pages.controls import actions, pickers
-from pages.controls.actions import Action
-from pages.controls.text import plain
-from pages.controls.uploads import read_upload
-from pages.frame import entry
-from pages.study.fields import design_fields
+from beholder.core.errors import BeholderError
+from beholder.core.studies import design as designs
+from beholder.core.studies.design import Design
+from beholder.core.tables.reading import read_text
+from beholder.core.workflows.studies import lifecycle
+from beholder.core.workflows.studies.lifecycle import Study
+from beholder.pages.controls import actions, pickers
+from beholder.pages.controls.actions import Action
+from beholder.pages.controls.text import plain
+from beholder.pages.controls.uploads import read_upload
+from beholder.pages.frame import entry
+from beholder.pages.study.fields import design_fields
 
 
 @dataclass

@@ -5,10 +5,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.embedding.models import Model
-from core.steering.stage import Stage
-from core.studies.design import Condition, Design, Presentation, Question
-from pages.controls import pickers
+from beholder.core.embedding.models import Model
+from beholder.core.steering.stage import Stage
+from beholder.core.studies.design import Condition, Design, Presentation, Question
+from beholder.pages.controls import pickers
 
 NUMBERS = {
     "k": ("Images a condition (k)", None),

@@ -2,20 +2,20 @@
 
 import streamlit as st
 
-from core import names
-from core.errors import BeholderError
-from core.names import counted
-from core.tables.writing import csv_bytes
-from core.workflows import exports
-from core.workflows.studies import lifecycle, participants
-from core.workflows.studies.lifecycle import State, Study
-from core.workflows.studies.participants import Participant
-from core.workflows.studies.results import Results
-from pages.controls import pickers
-from pages.controls.actions import Action
-from pages.controls.text import plain
-from pages.frame import entry
-from pages.server import access
+from beholder.core import names
+from beholder.core.errors import BeholderError
+from beholder.core.names import counted
+from beholder.core.tables.writing import csv_bytes
+from beholder.core.workflows import exports
+from beholder.core.workflows.studies import lifecycle, participants
+from beholder.core.workflows.studies.lifecycle import State, Study
+from beholder.core.workflows.studies.participants import Participant
+from beholder.core.workflows.studies.results import Results
+from beholder.pages.controls import pickers
+from beholder.pages.controls.actions import Action
+from beholder.pages.controls.text import plain
+from beholder.pages.frame import entry
+from beholder.pages.server import access
 
 PROLIFIC = "&PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
 

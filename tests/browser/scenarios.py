@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from core.analysis.ontology import FACES
-from core.workflows import collections, invitations, profiles, sessions
-from core.workflows.analysis import runs, tagging
-from core.workflows.sessions import Filter
-from core.workflows.studies import lifecycle, participants
+from beholder.core.analysis.ontology import FACES
+from beholder.core.workflows import collections, invitations, profiles, sessions
+from beholder.core.workflows.analysis import runs, tagging
+from beholder.core.workflows.sessions import Filter
+from beholder.core.workflows.studies import lifecycle, participants
 from tests.conftest import GUILTY, face
 
 

@@ -5,11 +5,11 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
+from beholder.core.errors import BeholderError
+from beholder.core.workflows import collections, invitations, profiles
+from beholder.core.workflows.studies import participants
+from beholder.pages.server import access
 from benchmarks.app_server import SERVE, App
-from core.errors import BeholderError
-from core.workflows import collections, invitations, profiles
-from core.workflows.studies import participants
-from pages.server import access
 from tests.browser.conftest import PASSWORD
 from tests.browser.oidc_provider import Provider
 from tests.conftest import GUILTY, face

@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from beholder.core.analysis.ontology import FACES
+from beholder.core.studies import design
+from beholder.core.workflows import collections, indexing, invitations, marking, sessions
+from beholder.core.workflows.analysis import runs
+from beholder.core.workflows.search import Context
+from beholder.core.workflows.studies import lifecycle, participants
 from benchmarks.app_server import App
 from benchmarks.simulated_participant import take_screens
-from core.analysis.ontology import FACES
-from core.studies import design
-from core.workflows import collections, indexing, invitations, marking, sessions
-from core.workflows.analysis import runs
-from core.workflows.search import Context
-from core.workflows.studies import lifecycle, participants
 from tests.browser.conftest import PASSWORD
 from tests.browser.scenarios import CHANGE_NO_DATA, PARTICIPANTS, SCENARIOS
 from tests.conftest import GUILTY, every_row, face

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from core.workflows import profiles
+from beholder.core.workflows import profiles
 from tests.conftest import GUILTY, face
 
 

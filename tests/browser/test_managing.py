@@ -3,8 +3,8 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from core.workflows import profiles, sessions
-from core.workflows.sessions import Filter
+from beholder.core.workflows import profiles, sessions
+from beholder.core.workflows.sessions import Filter
 from tests.conftest import GUILTY, face
 
 

@@ -10,11 +10,11 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from beholder.cli.serve import APP
+from beholder.core.workflows import indexing
+from beholder.core.workflows.studies import participants
+from beholder.core.workflows.studies.results import Results
 from benchmarks.app_server import App, vacant_port
-from cli.serve import APP
-from core.workflows import indexing
-from core.workflows.studies import participants
-from core.workflows.studies.results import Results
 from tests.browser.test_taking_part import session
 from tests.conftest import every_row
 from tests.test_studies import launch

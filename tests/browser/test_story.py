@@ -5,10 +5,10 @@ import sqlite3
 
 from playwright.sync_api import expect
 
-from core.cartoons import draw_sample
-from core.cartoons.traits import choose_traits
-from core.steering.stage import Stage
-from core.workflows import indexing
+from beholder.core.cartoons import draw_sample
+from beholder.core.cartoons.traits import choose_traits
+from beholder.core.steering.stage import Stage
+from beholder.core.workflows import indexing
 from tests.conftest import FACES, GUILTY, face
 
 

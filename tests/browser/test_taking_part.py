@@ -4,9 +4,9 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from core.workflows import collections
-from core.workflows.studies import lifecycle, participants
-from core.workflows.studies.results import Results
+from beholder.core.workflows import collections
+from beholder.core.workflows.studies import lifecycle, participants
+from beholder.core.workflows.studies.results import Results
 from tests.test_studies import launch
 
 NEXT_STEP = ".tile, [data-testid=stForm]"

@@ -5,10 +5,10 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from beholder.core.workflows import indexing, invitations, profiles, sessions
+from beholder.core.workflows.studies import lifecycle, participants
 from benchmarks.app_server import App
 from benchmarks.simulated_participant import take_session
-from core.workflows import indexing, invitations, profiles, sessions
-from core.workflows.studies import lifecycle, participants
 from tests.browser.conftest import PASSWORD
 from tests.conftest import GUILTY, every_row, face
 from tests.llm_server import serving

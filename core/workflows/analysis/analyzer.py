@@ -6,25 +6,25 @@ from functools import cached_property
 
 import numpy as np
 
-from core.analysis import discovery, graph, questions
-from core.analysis.analysis import Analysis, Selection
-from core.analysis.ontology import Ontology, spelling
-from core.analysis.questions import Answer
-from core.analysis.rules import Thresholds
-from core.analysis.sparql import Graph, Solutions
-from core.attributes.vocabulary import Namer
-from core.datasets.tags import YES
-from core.errors import BeholderError
-from core.metrics.paired import p_text
-from core.names import counted
-from core.progress import Report, silent
-from core.vectors import Flags, Rows, top
-from core.workflows import collections, personal
-from core.workflows.analysis import runs, tagging
-from core.workflows.analysis.runs import Run
-from core.workflows.home import Home, home, reading
-from core.workflows.search import Context, Search
-from db import marks
+from beholder.core.analysis import discovery, graph, questions
+from beholder.core.analysis.analysis import Analysis, Selection
+from beholder.core.analysis.ontology import Ontology, spelling
+from beholder.core.analysis.questions import Answer
+from beholder.core.analysis.rules import Thresholds
+from beholder.core.analysis.sparql import Graph, Solutions
+from beholder.core.attributes.vocabulary import Namer
+from beholder.core.datasets.tags import YES
+from beholder.core.errors import BeholderError
+from beholder.core.metrics.paired import p_text
+from beholder.core.names import counted
+from beholder.core.progress import Report, silent
+from beholder.core.vectors import Flags, Rows, top
+from beholder.core.workflows import collections, personal
+from beholder.core.workflows.analysis import runs, tagging
+from beholder.core.workflows.analysis.runs import Run
+from beholder.core.workflows.home import Home, home, reading
+from beholder.core.workflows.search import Context, Search
+from beholder.db import marks
 
 WORDS = 4
 SHOWN = 10

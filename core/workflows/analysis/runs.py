@@ -8,20 +8,20 @@ from datetime import datetime
 
 import numpy as np
 
-from core import limits, names
-from core.analysis import rules
-from core.analysis.scoring import scored
-from core.errors import BeholderError
-from core.judgment import Judgment, decided
-from core.tables.reading import Table
-from core.tables.results import Result, Role, Unmatched, read_results
-from core.workflows import collections, personal
-from core.workflows.collections import Collection
-from core.workflows.home import reading, writing
-from core.workflows.search import Context
-from db import lookup
-from db import run_models as tables
-from db import runs as queries
+from beholder.core import limits, names
+from beholder.core.analysis import rules
+from beholder.core.analysis.scoring import scored
+from beholder.core.errors import BeholderError
+from beholder.core.judgment import Judgment, decided
+from beholder.core.tables.reading import Table
+from beholder.core.tables.results import Result, Role, Unmatched, read_results
+from beholder.core.workflows import collections, personal
+from beholder.core.workflows.collections import Collection
+from beholder.core.workflows.home import reading, writing
+from beholder.core.workflows.search import Context
+from beholder.db import lookup
+from beholder.db import run_models as tables
+from beholder.db import runs as queries
 
 FOLDS = 10
 

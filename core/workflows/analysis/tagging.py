@@ -4,22 +4,22 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from core import limits, names
-from core.analysis.analysis import ESTIMATE, Selection
-from core.analysis.ontology import FACES, Ontology
-from core.datasets.tags import NO, UNKNOWN, YES, Tags
-from core.errors import BeholderError
-from core.judgment import decided
-from core.progress import Report, silent
-from core.vectors import Flags, Rows, top
-from core.workflows import collections, embeddings
-from core.workflows.collections import Collection
-from core.workflows.home import reading, writing
-from core.workflows.labelling import Labelling
-from core.workflows.profiles import Profile
-from core.workflows.search import Context, Search
-from db import lookup
-from db import run_models as tables
+from beholder.core import limits, names
+from beholder.core.analysis.analysis import ESTIMATE, Selection
+from beholder.core.analysis.ontology import FACES, Ontology
+from beholder.core.datasets.tags import NO, UNKNOWN, YES, Tags
+from beholder.core.errors import BeholderError
+from beholder.core.judgment import decided
+from beholder.core.progress import Report, silent
+from beholder.core.vectors import Flags, Rows, top
+from beholder.core.workflows import collections, embeddings
+from beholder.core.workflows.collections import Collection
+from beholder.core.workflows.home import reading, writing
+from beholder.core.workflows.labelling import Labelling
+from beholder.core.workflows.profiles import Profile
+from beholder.core.workflows.search import Context, Search
+from beholder.db import lookup
+from beholder.db import run_models as tables
 
 USUAL_SELECTIONS = {
     "Poor lighting": Selection(any=("Harsh Lighting", "Soft Lighting")),

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from core import limits
+from beholder.core import limits
 
 _SPACE = re.compile(r"\s*")
 _CHUNK = 1_000_000

@@ -6,13 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, FiniteFloat, TypeAdapter
 
-from core.attributes.attribute import Attribute
-from core.embedding.models import Model
-from core.judgment import Judgment
-from core.steering.stage import Stage
-from core.workflows.marking import ImageHash, Milliseconds
-from core.workflows.rounds import Kind
-from db.lookup import chunks
+from beholder.core.attributes.attribute import Attribute
+from beholder.core.embedding.models import Model
+from beholder.core.judgment import Judgment
+from beholder.core.steering.stage import Stage
+from beholder.core.workflows.marking import ImageHash, Milliseconds
+from beholder.core.workflows.rounds import Kind
+from beholder.db.lookup import chunks
 
 NAME = "log.json"
 FORMAT = 1

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from core.errors import BeholderError
-from core.workflows import precedence
-from core.workflows.exchange import log
-from db import base, lookup, marks, models, stamps
-from db.database import Db
+from beholder.core.errors import BeholderError
+from beholder.core.workflows import precedence
+from beholder.core.workflows.exchange import log
+from beholder.db import base, lookup, marks, models, stamps
+from beholder.db.database import Db
 
 
 class MarkMerge:

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from core import names
-from core.errors import BeholderError
-from core.names import counted
-from core.workflows import precedence, profiles
-from core.workflows.exchange import log as logs
-from core.workflows.exchange import reading
-from core.workflows.exchange.marks import MarkMerge
-from core.workflows.home import writing
-from db import base, collection_models, collections, lookup, models
-from db import profiles as profile_queries
-from db.database import Db
+from beholder.core import names
+from beholder.core.errors import BeholderError
+from beholder.core.names import counted
+from beholder.core.workflows import precedence, profiles
+from beholder.core.workflows.exchange import log as logs
+from beholder.core.workflows.exchange import reading
+from beholder.core.workflows.exchange.marks import MarkMerge
+from beholder.core.workflows.home import writing
+from beholder.db import base, collection_models, collections, lookup, models
+from beholder.db import profiles as profile_queries
+from beholder.db.database import Db
 
 
 @dataclass(frozen=True)

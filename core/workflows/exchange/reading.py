@@ -13,11 +13,11 @@ from typing import IO, Any
 
 from pydantic import ValidationError
 
-from core import limits, names
-from core.errors import BeholderError
-from core.workflows.exchange import log
-from core.workflows.exchange.json_stream import JsonStream
-from db import stamps
+from beholder.core import limits, names
+from beholder.core.errors import BeholderError
+from beholder.core.workflows.exchange import log
+from beholder.core.workflows.exchange.json_stream import JsonStream
+from beholder.db import stamps
 
 BATCH_BYTES = 2_000_000
 

@@ -4,18 +4,18 @@ import secrets
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 
-from core import names
-from core.attributes.attribute import Attribute
-from core.errors import BeholderError
-from core.progress import Report, silent
-from core.studies.design import Condition, Design
-from core.workflows import autoencoders, collections, rankers, suggestions
-from core.workflows.home import home, reading, writing
-from core.workflows.search import Context, Search
-from db import lookup
-from db import studies as queries
-from db import study_models as tables
-from db.database import Db
+from beholder.core import names
+from beholder.core.attributes.attribute import Attribute
+from beholder.core.errors import BeholderError
+from beholder.core.progress import Report, silent
+from beholder.core.studies.design import Condition, Design
+from beholder.core.workflows import autoencoders, collections, rankers, suggestions
+from beholder.core.workflows.home import home, reading, writing
+from beholder.core.workflows.search import Context, Search
+from beholder.db import lookup
+from beholder.db import studies as queries
+from beholder.db import study_models as tables
+from beholder.db.database import Db
 
 
 class State(StrEnum):

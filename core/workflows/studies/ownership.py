@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from core.metrics.measures import average_precision
-from core.metrics.paired import p_text, paired
-from core.personal.model import Examples
-from core.steering.stage import Stage
-from core.studies import raters
-from core.workflows import rankers
-from core.workflows.search import Context, Search
-from core.workflows.studies.lifecycle import Study
+from beholder.core.metrics.measures import average_precision
+from beholder.core.metrics.paired import p_text, paired
+from beholder.core.personal.model import Examples
+from beholder.core.steering.stage import Stage
+from beholder.core.studies import raters
+from beholder.core.workflows import rankers
+from beholder.core.workflows.search import Context, Search
+from beholder.core.workflows.studies.lifecycle import Study
 
 
 def matrix(study: Study, marks: pd.DataFrame) -> pd.DataFrame:

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from core import limits, names
-from core.errors import BeholderError
-from core.studies import balance
-from core.studies.design import Design
-from core.workflows import withdrawals
-from core.workflows.home import home, reading, writing
-from core.workflows.studies import lifecycle
-from core.workflows.studies.lifecycle import State, Study
-from db import base, lookup, models
-from db import studies as queries
-from db import study_models as tables
-from db.database import Db
+from beholder.core import limits, names
+from beholder.core.errors import BeholderError
+from beholder.core.studies import balance
+from beholder.core.studies.design import Design
+from beholder.core.workflows import withdrawals
+from beholder.core.workflows.home import home, reading, writing
+from beholder.core.workflows.studies import lifecycle
+from beholder.core.workflows.studies.lifecycle import State, Study
+from beholder.db import base, lookup, models
+from beholder.db import studies as queries
+from beholder.db import study_models as tables
+from beholder.db.database import Db
 
 
 class Standing(StrEnum):

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from core import names
-from core.judgment import Judgment
-from core.studies.screens import Purpose
-from core.workflows import pictures, rounds
-from core.workflows.home import reading
-from core.workflows.rounds import Round
-from core.workflows.studies import participants
-from core.workflows.studies.lifecycle import Study
-from db import lookup
-from db import studies as queries
-from db import study_models as tables
+from beholder.core import names
+from beholder.core.judgment import Judgment
+from beholder.core.studies.screens import Purpose
+from beholder.core.workflows import pictures, rounds
+from beholder.core.workflows.home import reading
+from beholder.core.workflows.rounds import Round
+from beholder.core.workflows.studies import participants
+from beholder.core.workflows.studies.lifecycle import Study
+from beholder.db import lookup
+from beholder.db import studies as queries
+from beholder.db import study_models as tables
 
 WHERE = ["participant", "session", "concept", "round", "topic"]
 MARKS = [*WHERE, "screen", "purpose", "file", "image", "mark", "expected", "seconds"]

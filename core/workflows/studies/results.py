@@ -5,13 +5,13 @@ from functools import cached_property
 
 import pandas as pd
 
-from core.progress import Report, silent
-from core.studies import outcomes, raters, report
-from core.tables.writing import csv_bytes
-from core.workflows import exports, rounds
-from core.workflows.studies import lifecycle, ownership, participants
-from core.workflows.studies.lifecycle import Study
-from core.workflows.studies.records import included, records
+from beholder.core.progress import Report, silent
+from beholder.core.studies import outcomes, raters, report
+from beholder.core.tables.writing import csv_bytes
+from beholder.core.workflows import exports, rounds
+from beholder.core.workflows.studies import lifecycle, ownership, participants
+from beholder.core.workflows.studies.lifecycle import Study
+from beholder.core.workflows.studies.records import included, records
 
 
 class Results:

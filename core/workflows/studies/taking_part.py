@@ -7,23 +7,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from enum import Enum, auto
 
-from core import limits
-from core.errors import BeholderError
-from core.judgment import Judgment
-from core.studies import screens
-from core.studies.screens import Purpose
-from core.workflows import marking, pictures, rounds
-from core.workflows.home import reading, writing
-from core.workflows.marking import MarkEvent
-from core.workflows.ranking import Recipe, follow
-from core.workflows.rounds import Kind
-from core.workflows.search import Context, Search
-from core.workflows.studies.lifecycle import Study
-from core.workflows.studies.participants import Participant, Standing
-from db import base, lookup, models
-from db import studies as queries
-from db import study_models as tables
-from db.database import Db
+from beholder.core import limits
+from beholder.core.errors import BeholderError
+from beholder.core.judgment import Judgment
+from beholder.core.studies import screens
+from beholder.core.studies.screens import Purpose
+from beholder.core.workflows import marking, pictures, rounds
+from beholder.core.workflows.home import reading, writing
+from beholder.core.workflows.marking import MarkEvent
+from beholder.core.workflows.ranking import Recipe, follow
+from beholder.core.workflows.rounds import Kind
+from beholder.core.workflows.search import Context, Search
+from beholder.core.workflows.studies.lifecycle import Study
+from beholder.core.workflows.studies.participants import Participant, Standing
+from beholder.db import base, lookup, models
+from beholder.db import studies as queries
+from beholder.db import study_models as tables
+from beholder.db.database import Db
 
 _ranking: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 

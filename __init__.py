@@ -1,0 +1,1 @@
+"""Teach image search what you mean."""
