@@ -18,6 +18,7 @@ from beholder.pages.frame import entry
 from beholder.pages.server import access, process
 from beholder.pages.server.hosts import OwnHostsOnly
 from beholder.pages.server.routes import ROUTES
+from beholder.pages.server.served import home
 from beholder.pages.server.uploads import UploadsNeedAPass
 
 FRAME = Path(__file__).parent / "pages" / "frame"
@@ -65,7 +66,7 @@ def chosen_page() -> StreamlitPage:
     ]
     page = st.navigation(pages, position="top")
     needs_images = page.title in ("Search", "Compare") and not any(
-        c.images for c in collections.every()
+        c.images for c in collections.every(home())
     )
     if visitor.is_owner and needs_images:
         st.switch_page("pages/collections.py")
@@ -75,9 +76,12 @@ def chosen_page() -> StreamlitPage:
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     process.tune()
-    lifecycle.end_previews()
-    jobs.resume()
-    with address.announced(st.get_option("server.address") or "::", st.get_option("server.port")):
+    home().database(create=True)
+    lifecycle.end_previews(home())
+    jobs.resume(home())
+    with address.announced(
+        home(), st.get_option("server.address") or "::", st.get_option("server.port")
+    ):
         yield
 
 

@@ -19,6 +19,7 @@ from beholder.core.workflows import collections, indexing
 from beholder.core.workflows.analysis import runs, tagging
 from beholder.core.workflows.analysis.analyzer import Analyzer
 from beholder.core.workflows.search import Context, Search
+from beholder.pages.server.served import home
 from benchmarks.datasets import folder, show
 
 USUAL, PLANTED, RANDOM_RUNS = 0.03, 0.3, 200
@@ -26,7 +27,9 @@ USUAL, PLANTED, RANDOM_RUNS = 0.03, 0.3, 200
 
 def real(name: str) -> Analyzer:
     table, roles = layout(folder("lfw") / "results" / name)
-    return Analyzer(runs.from_table(collections.named("lfw"), name, table, roles or guess(table)))
+    return Analyzer(
+        runs.from_table(collections.named(home(), "lfw"), name, table, roles or guess(table))
+    )
 
 
 def with_errors(analysis: Analysis, wrong: Flags) -> Analysis:
@@ -71,7 +74,9 @@ def planted(analysis: Analysis, vectors: Floats, phrases: Floats) -> None:
 
 if __name__ == "__main__":
     place = folder("lfw")
-    indexing.add("lfw", place / "images", (), None, place / "attributes.csv", [place / "clip.npz"])
+    indexing.add(
+        home(), "lfw", place / "images", (), None, place / "attributes.csv", [place / "clip.npz"]
+    )
     names = ("identification.csv", "identification.txt", "verification.txt")
     opened = [*(real(f"dlib_{name}") for name in names), real("facenet_verification.txt")]
     for each in opened:
@@ -86,6 +91,6 @@ if __name__ == "__main__":
         opened[0].discovery.answer,
     ):
         print(answer.sentence)
-    context = Context(Search("lfw", "errors"))
+    context = Context(home(), Search("lfw", "errors"))
     rows = tagging.index_rows(context.collection, dlib.tags.files)
     planted(dlib, context.space.vectors[rows], Namer(context.space, context.embed()).directions)

@@ -19,6 +19,7 @@ from beholder.core.steering.stage import Stage
 from beholder.core.vectors import Flags, Floats, Rows
 from beholder.core.workflows import collections, embeddings, indexing, simulations
 from beholder.core.workflows.search import Search
+from beholder.pages.server.served import home
 
 SETS = ("omi", "oasis", "dog_emotion", "celeba", "eurosat", "stanford_dogs")
 
@@ -42,7 +43,7 @@ class Concept:
         attributes: tuple[Attribute, ...] = (),
     ) -> Ranker:
         search = Search(self.dataset, self.name, stage=stage, model=model, attributes=attributes)
-        return simulations.unmarked_ranker(search)[0]
+        return simulations.unmarked_ranker(home(), search)[0]
 
     def curve(
         self, ranker: Ranker, protocol: Protocol, seeds: Iterable[int] = simulation.SEEDS
@@ -62,11 +63,11 @@ def folder(dataset: str) -> Path:
 
 
 def concepts(dataset: str) -> Iterator[Concept]:
-    if not collections.exists(dataset) or collections.named(dataset).pending:
+    if not collections.exists(home(), dataset) or collections.named(home(), dataset).pending:
         ready = [folder(dataset) / f"{model}.npz" for model in Model]
-        indexing.add(dataset, folder(dataset) / "images", list(Model), vector_files=ready)
-    index = embeddings.index(collections.named(dataset))
-    truth, _ = simulations.truth_from_table(dataset, folder(dataset) / "concepts.csv")
+        indexing.add(home(), dataset, folder(dataset) / "images", list(Model), vector_files=ready)
+    index = embeddings.index(collections.named(home(), dataset))
+    truth, _ = simulations.truth_from_table(home(), dataset, folder(dataset) / "concepts.csv")
     for name, images in truth.items():
         yield Concept(dataset, name, index.files, ~index.without(images))
 

@@ -10,7 +10,7 @@ import numpy as np
 from beholder.core.ranking.simulation import CHECKPOINTS, Protocol
 from beholder.core.vectors import Floats
 from beholder.core.workflows import indexing
-from beholder.core.workflows.home import home
+from beholder.pages.server.served import home
 from benchmarks.datasets import SETS, concepts, folder, show
 
 
@@ -26,7 +26,7 @@ if __name__ == "__main__":
     os.environ["BEHOLDER_HOME"] += "-embedded"
     home.cache_clear()
     for name in SETS:
-        indexing.add(name, folder(name) / "images")
+        indexing.add(home(), name, folder(name) / "images")
     own = [measured(name) for name in SETS]
     cosines = [(a * b).sum(axis=1).mean() for (a, _), (b, _) in zip(ready, own, strict=True)]
     show("mean cosine, by set and in all", [*cosines, np.mean(cosines)], ".4f")

@@ -4,23 +4,23 @@ from collections.abc import Callable
 
 from beholder.core.judgment import Judgment
 from beholder.core.workflows import pictures
-from beholder.core.workflows.home import reading
 from beholder.core.workflows.marking import MarkEvent
 from beholder.core.workflows.studies import participants, taking_part
 from beholder.core.workflows.studies.lifecycle import Study
 from beholder.core.workflows.studies.participants import Participant
 from beholder.core.workflows.studies.taking_part import Screen
 from beholder.db import base, lookup, study_models
+from beholder.pages.server.served import home
 
 
 def behind(token: str) -> str | Judgment:
     """What a person would see: the item's file, or the mark that an attention check asks for."""
-    with reading() as db:
+    with home().reading() as db:
         item = lookup.one(db, study_models.Item, token=token)
     if item is None:
         raise LookupError(token)
     return (
-        pictures.file_names([item.image])[item.image]
+        pictures.file_names(home(), [item.image])[item.image]
         if item.image
         else Judgment(item.expected or "")
     )
@@ -49,5 +49,5 @@ def take_screens(
             )
             for item in screen.items
         ]
-        taking_part.record(events)
-        taking_part.finish_screen(screen)
+        taking_part.record(home(), events)
+        taking_part.finish_screen(home(), screen)

@@ -19,6 +19,7 @@ from beholder.core.studies import design, outcomes
 from beholder.core.workflows import indexing
 from beholder.core.workflows.studies import lifecycle, ownership, participants
 from beholder.core.workflows.studies.results import Results
+from beholder.pages.server.served import home
 from benchmarks.datasets import folder
 from benchmarks.simulated_participant import take_session
 from benchmarks.study_checks import largest_differences
@@ -39,9 +40,9 @@ def rehearse(raters: pd.DataFrame, place: Path) -> None:
     (place / "images").mkdir()
     for file in raters.columns:
         shutil.copy(folder("oasis") / "images" / file, place / "images")
-    indexing.add("oasis", place / "images", vector_files=[folder("oasis") / "clip.npz"])
+    indexing.add(home(), "oasis", place / "images", vector_files=[folder("oasis") / "clip.npz"])
     changes = {"concepts": ["a beautiful image"], "gap_hours": 0.0}
-    study, _ = lifecycle.launch(design.template("oasis").model_copy(update=changes))
+    study, _ = lifecycle.launch(home(), design.template("oasis").model_copy(update=changes))
     for _, liked in raters.iterrows():
         marks = liked.map({True: Judgment.RELEVANT, False: Judgment.IRRELEVANT})
         person = participants.consent(study, None)

@@ -13,6 +13,7 @@ from beholder.core.embedding.models import Model
 from beholder.core.personal.words import marked_direction
 from beholder.core.ranking.simulation import Protocol, taught
 from beholder.core.workflows.embeddings import text_vectors
+from beholder.pages.server.served import home
 from benchmarks.datasets import concepts
 
 MARKS = (100, 200)
@@ -53,7 +54,9 @@ if __name__ == "__main__":
         for ranker, _ in taught(nameless.ranker(), concept.truth, everything, protocol):
             (evidence,) = ranker.evidence
             direction = marked_direction(evidence.marked, evidence.space)
-            phrases = Namer(evidence.space, partial(text_vectors, Model.CLIP)).nearest(direction, 5)
+            phrases = Namer(evidence.space, partial(text_vectors, home(), Model.CLIP)).nearest(
+                direction, 5
+            )
             fits.append(any(word in phrase for word in FITTING[tag] for phrase in phrases))
         print(f"{'fits' if fits[-1] else 'MISS'}  {tag}: {'; '.join(phrases)}")
     for marks, count in zip(MARKS, np.reshape(fits, (-1, len(MARKS))).sum(axis=0), strict=True):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from beholder.cli.terminal import AsJson, progress, say, say_json
+from beholder.cli.terminal import AsJson, open_home, progress, say, say_json
 from beholder.core.embedding.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.names import counted
@@ -34,11 +34,15 @@ def add(
     """Index a folder as a collection. Run again, it refreshes."""
     from beholder.core.workflows import collections, indexing
 
+    home = open_home()
+
     if limit and no_limit:
         raise BeholderError("Give --limit or --no-limit, not both.")
     subset: collections.Subset = None if no_limit else limit or "as before"
     with progress() as report:
-        done = indexing.add(name, folder, model or (), subset, tags, vectors or (), report, ray)
+        done = indexing.add(
+            home, name, folder, model or (), subset, tags, vectors or (), report, ray
+        )
     if as_json:
         say_json(asdict(done))
         return
@@ -47,5 +51,5 @@ def add(
     say(f"Added {counted(done.added, 'image')}. {name} has {done.images:,}.")
     for notice in done.notices:
         say(notice)
-    if not limit and (earlier := collections.named(name).subset):
+    if not limit and (earlier := collections.named(home, name).subset):
         say(f"It keeps its earlier --limit of {earlier:,}, which --no-limit lifts.")

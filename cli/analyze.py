@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from beholder.cli.terminal import AsJson, CollectionName, progress, say, say_json
+from beholder.cli.terminal import AsJson, CollectionName, open_home, progress, say, say_json
 from beholder.core.errors import BeholderError
 from beholder.core.files import written_whole
 from beholder.core.names import counted
@@ -56,11 +56,13 @@ def analyze(
     from beholder.core.workflows.analysis.analyzer import Analyzer
     from beholder.core.workflows.search import Context
 
+    home = open_home()
+
     selection = Selection(*(tuple(tags or ()) for tags in (any_of, all_of, none_of)))
     limits = Thresholds(*thresholds or ())
     with progress() as report:
         run = (
-            runs.from_profile(Context.of_profile(collection, results, user, report))
+            runs.from_profile(Context.of_profile(home, collection, results, user, report))
             if user
             else _run(collection, results, columns, truth)
         )
@@ -104,7 +106,9 @@ def _run(name: str, results: str, columns: str | None, truth: str | None) -> "Ru
     from beholder.core.workflows import collections
     from beholder.core.workflows.analysis import runs
 
-    collection, path = collections.named(name), Path(results)
+    home = open_home()
+
+    collection, path = collections.named(home, name), Path(results)
     if not path.is_file() and (stored := runs.named(collection, results)):
         return stored
     table, roles = layout(path)

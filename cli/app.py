@@ -47,10 +47,6 @@ def beholder(context: typer.Context) -> None:
     """Teach image search what you mean. With no command, opens the app."""
     if context.invoked_subcommand is None:
         serve.serve()
-    elif context.invoked_subcommand not in ("serve", "add", "import", "restore"):
-        from beholder.core.workflows.home import never_created
-
-        context.with_resource(never_created())
 
 
 def run() -> None:

@@ -11,6 +11,7 @@ from beholder.cli.terminal import (
     ConceptName,
     FromGroup,
     User,
+    open_home,
     progress,
     say,
     say_json,
@@ -31,10 +32,12 @@ def explain(
     from beholder.core.workflows import explanations, pictures
     from beholder.core.workflows.search import Context
 
+    home = open_home()
+
     with progress() as report:
-        context = Context.of_profile(collection, concept, user, report, group)
+        context = Context.of_profile(home, collection, concept, user, report, group)
         why = explanations.explain(context, explanations.image_of(context, file))
-    files = pictures.file_names(list(why.influences), context.collection.id)
+    files = pictures.file_names(home, list(why.influences), context.collection.id)
     judged = context.own_profile.marks
     marks: list[dict[str, Any]] = [
         {"file": files[i], "influence": size, "mark": judged[i]}
@@ -69,11 +72,13 @@ def doubts(
     from beholder.core.workflows import pictures
     from beholder.core.workflows.search import Context
 
+    home = open_home()
+
     with progress() as report:
-        context = Context.of_profile(collection, concept, user, report, group)
+        context = Context.of_profile(home, collection, concept, user, report, group)
         chances = workflow.doubts(context)
     files, judged = (
-        pictures.file_names(list(chances), context.collection.id),
+        pictures.file_names(home, list(chances), context.collection.id),
         context.own_profile.marks,
     )
     marks: list[dict[str, Any]] = [

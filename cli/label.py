@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from beholder.cli.terminal import CollectionName, ConceptName, FromGroup, User, progress, say
+from beholder.cli.terminal import (
+    CollectionName,
+    ConceptName,
+    FromGroup,
+    User,
+    open_home,
+    progress,
+    say,
+)
 from beholder.core.names import counted
 
 NAMED = 10
@@ -31,8 +39,10 @@ def label(
     from beholder.core.workflows.labelling import Labelling
     from beholder.core.workflows.search import Context
 
+    home = open_home()
+
     with progress() as report:
-        context = Context.of_profile(collection, concept, user, report, group)
+        context = Context.of_profile(home, collection, concept, user, report, group)
         labelling = Labelling(context, threshold)
         missing = label_exports.write(labelling, out)
     say(f"Wrote {out}. {labelling.summary}")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from beholder.cli.terminal import CollectionName, ConceptName, User, say
+from beholder.cli.terminal import CollectionName, ConceptName, User, open_home, say
 from beholder.core.names import counted
 
 
@@ -20,7 +20,9 @@ def mark(
     """Import marks from a table, all or none."""
     from beholder.core.workflows import mark_tables
 
-    done = mark_tables.import_table(collection, concept, table, user)
+    home = open_home()
+
+    done = mark_tables.import_table(home, collection, concept, table, user)
     say(f"Read marks for {counted(done.images, 'image')}; {done.changed:,} new or changed.")
     for notice in done.notices:
         say(notice, err=True)

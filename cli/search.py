@@ -10,6 +10,7 @@ from beholder.cli.terminal import (
     FromGroup,
     OneModel,
     StageNumber,
+    open_home,
     progress,
     say,
     say_json,
@@ -42,6 +43,8 @@ def search(
     from beholder.core.workflows.search import Search
     from beholder.core.workflows.searching import top_results
 
+    home = open_home()
+
     given = tuple(
         Attribute(names.tidy(text, "attribute"), is_positive)
         for is_positive, texts in ((True, positive), (False, negative))
@@ -49,7 +52,7 @@ def search(
     )
     asked = Search(collection, query, user, concept, Stage(stage), model, given, mode, group)
     with progress() as report:
-        found = top_results(asked, k, report)
+        found = top_results(home, asked, k, report)
     for notice in found.notices:
         say(notice, err=True)
     ranking = found.ranking

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from beholder.cli.terminal import AsJson, OnlyUser, say, say_json
+from beholder.cli.terminal import AsJson, OnlyUser, open_home, say, say_json
 from beholder.core.names import counted
 
 
@@ -15,9 +15,11 @@ def sessions(user: OnlyUser = None, as_json: AsJson = False) -> None:
     from beholder.core.workflows import metrics, rounds
     from beholder.core.workflows import sessions as workflow
 
-    found = workflow.matching(workflow.Filter(user))
-    made = workflow.marks_made(found)
-    scores = metrics.scores(rounds.of_sessions(session.id for session in found))
+    home = open_home()
+
+    found = workflow.matching(home, workflow.Filter(user))
+    made = workflow.marks_made(home, found)
+    scores = metrics.scores(rounds.of_sessions(home, (session.id for session in found)))
     scored = metrics.grouped(scores, lambda score: score.session)
     means = {session.id: metrics.by_condition(scored.get(session.id, [])) for session in found}
     if as_json:
@@ -56,7 +58,9 @@ def export(
     from beholder.core.workflows import export_folders, exports
     from beholder.core.workflows.sessions import Filter
 
-    written = export_folders.write(out, exports.Format(form), Filter(user))
+    home = open_home()
+
+    written = export_folders.write(home, out, exports.Format(form), Filter(user))
     say(f"Wrote {', '.join(written)} to {out}")
 
 
@@ -69,4 +73,6 @@ def import_export(
     """Merge a colleague's marks, attributes and sessions. What is here already is left alone."""
     from beholder.core.workflows.exchange import merging
 
-    say(str(merging.merge(path, as_user)))
+    home = open_home()
+
+    say(str(merging.merge(home, path, as_user)))

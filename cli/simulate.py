@@ -10,6 +10,7 @@ from beholder.cli.terminal import (
     CollectionName,
     OneModel,
     StageNumber,
+    open_home,
     progress,
     say,
     say_json,
@@ -33,10 +34,14 @@ def simulate(
     from beholder.core.ranking.simulation import Protocol
     from beholder.core.workflows import simulations
 
+    home = open_home()
+
     protocol = Protocol(mode or (Mode.TEACH if stage == Stage.PERSONAL else Mode.FIND), noise=noise)
-    truth, left_out = simulations.truth_from_table(collection, concepts)
+    truth, left_out = simulations.truth_from_table(home, collection, concepts)
     with progress() as report:
-        played = simulations.simulate(collection, truth, Stage(stage), protocol, model, report)
+        played = simulations.simulate(
+            home, collection, truth, Stage(stage), protocol, model, report
+        )
     for notice in filter(None, [left_out, *played.notices]):
         say(notice, err=True)
     if as_json:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from beholder.cli.terminal import Yes, confirm, say
+from beholder.cli.terminal import Yes, confirm, open_home, say
 from beholder.core.names import counted
 
 
@@ -13,7 +13,9 @@ def backup(file: Annotated[Path, typer.Argument(help="The zip to write.")]) -> N
     """Copy the database, the uploads and the vectors to one file. The app can go on running."""
     from beholder.core.workflows import backups
 
-    backups.backup(file)
+    home = open_home()
+
+    backups.backup(home, file)
     say(f"Wrote {file}")
 
 
@@ -24,7 +26,9 @@ def restore(
     """Put everything back as it was at a backup. The app can go on running."""
     from beholder.core.workflows import backups
 
-    done = backups.restore(file, None if yes else lambda warning: confirm(warning, yes))
+    done = backups.restore(
+        open_home(), file, None if yes else lambda warning: confirm(warning, yes)
+    )
     say(f"Restored {file}.")
     if done.withdrawn:
         say(f"Left out {counted(done.withdrawn, 'participant')} who withdrew.")
@@ -38,4 +42,6 @@ def move() -> None:
     """Move the database from SQLite to the PostgreSQL server in BEHOLDER_DATABASE_URL."""
     from beholder.core.workflows import moving
 
-    say(f"Moved {counted(moving.to_postgres(), 'row')}.")
+    home = open_home()
+
+    say(f"Moved {counted(moving.to_postgres(home), 'row')}.")

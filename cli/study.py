@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from beholder.cli.terminal import AsJson, CollectionName, Yes, confirm, progress, say
+from beholder.cli.terminal import AsJson, CollectionName, Yes, confirm, open_home, progress, say
 from beholder.core.errors import BeholderError
 from beholder.core.files import written_whole
 from beholder.core.names import counted
@@ -18,7 +18,9 @@ def _link(token: str) -> str:
     from beholder.core.workflows import address
     from beholder.core.workflows.studies.participants import link
 
-    return link(address.current(), token)
+    home = open_home()
+
+    return link(address.current(home), token)
 
 
 @app.command()
@@ -36,8 +38,10 @@ def launch(design: Annotated[Path, typer.Argument(help="A design in TOML.")]) ->
     from beholder.core.tables.reading import read_text
     from beholder.core.workflows.studies import lifecycle
 
+    home = open_home()
+
     with progress() as report:
-        study, notices = lifecycle.launch(from_toml(read_text(design)), report)
+        study, notices = lifecycle.launch(home, from_toml(read_text(design)), report)
     for notice in notices:
         say(notice, err=True)
     say(_link(study.token))
@@ -48,7 +52,9 @@ def invite(study: StudyName, count: Annotated[int, typer.Option(min=1)] = 1) -> 
     """Print personal links."""
     from beholder.core.workflows.studies import lifecycle, participants
 
-    for each in participants.invite(lifecycle.named(study), count):
+    home = open_home()
+
+    for each in participants.invite(lifecycle.named(home, study), count):
         say(f"{each.pseudonym}  {_link(each.token)}")
 
 
@@ -57,7 +63,9 @@ def status(study: StudyName, as_json: AsJson = False) -> None:
     """Show who is where, and who looks careless."""
     from beholder.core.workflows.studies import lifecycle, results
 
-    table = results.Results(lifecycle.named(study)).progress
+    home = open_home()
+
+    table = results.Results(lifecycle.named(home, study)).progress
     if as_json:
         say(f'{{"participants": {table.to_json(orient="records")}}}')
     else:
@@ -69,7 +77,9 @@ def close(study: StudyName) -> None:
     """Take no more participants or marks."""
     from beholder.core.workflows.studies import lifecycle
 
-    lifecycle.set_open(lifecycle.named(study), False)
+    home = open_home()
+
+    lifecycle.set_open(lifecycle.named(home, study), False)
 
 
 @app.command()
@@ -77,7 +87,9 @@ def withdraw(study: StudyName, participant: str, yes: Yes = False) -> None:
     """Erase a participant and all that they did."""
     from beholder.core.workflows.studies import lifecycle, participants
 
-    person = participants.named(lifecycle.named(study), participant)
+    home = open_home()
+
+    person = participants.named(lifecycle.named(home, study), participant)
     confirm(f"This erases {person.pseudonym}'s marks and answers for good.", yes)
     participants.withdraw(person)
 
@@ -87,8 +99,10 @@ def verify(study: StudyName) -> None:
     """Make every analysed ranking again, and fail if one comes out otherwise."""
     from beholder.core.workflows.studies import lifecycle, results
 
+    home = open_home()
+
     with progress() as report:
-        differing, total = results.Results(lifecycle.named(study)).not_reproduced(report)
+        differing, total = results.Results(lifecycle.named(home, study)).not_reproduced(report)
     if differing:
         raise BeholderError(f"{differing:,} of {counted(total, 'ranking')} came out otherwise.")
     say(f"All of {counted(total, 'ranking')} came out the same.")
@@ -100,6 +114,8 @@ def export(study: StudyName, out: Annotated[Path, typer.Option(help="The zip to 
     from beholder.core.workflows import exports
     from beholder.core.workflows.studies import lifecycle, results
 
+    home = open_home()
+
     with written_whole(out) as file:
-        file.write(exports.zipped(results.Results(lifecycle.named(study)).files()))
+        file.write(exports.zipped(results.Results(lifecycle.named(home, study)).files()))
     say(f"Wrote {out}")

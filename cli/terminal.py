@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,6 +13,9 @@ from beholder.core.embedding.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.progress import Report
 from beholder.core.steering.stage import Stage
+
+if TYPE_CHECKING:
+    from beholder.core.workflows.home import Home
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 CollectionName = Annotated[str, typer.Argument(metavar="COLLECTION", help="A collection's name.")]
@@ -23,6 +26,14 @@ OneModel = Annotated[Model | None, typer.Option(case_sensitive=False, help="Use 
 FromGroup = Annotated[bool, typer.Option("--group", help="Start from other users' profiles.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 OnlyUser = Annotated[str | None, typer.Option(help="Only this user's sessions.")]
+
+
+def open_home() -> "Home":
+    """The home that the environment names."""
+    from beholder.core.settings import read_settings
+    from beholder.core.workflows.home import Home
+
+    return Home(read_settings())
 
 
 def say(text: str, err: bool = False) -> None:

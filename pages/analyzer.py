@@ -10,6 +10,7 @@ from beholder.pages.controls import pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain
 from beholder.pages.frame import entry, place
+from beholder.pages.server.served import home
 
 NEW = 0
 TABS = {
@@ -21,7 +22,7 @@ TABS = {
 
 entry.admit(owner_only=True)
 place.known_user()
-stored = {run.id: run for run in runs.every()}
+stored = {run.id: run for run in runs.every(home())}
 if not stored:
     loading.new_run()
     st.stop()

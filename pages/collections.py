@@ -14,6 +14,7 @@ from beholder.pages.collection.card import collection_card
 from beholder.pages.controls import pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.frame import entry, place
+from beholder.pages.server.served import home
 
 SAMPLES = {
     Sample.FACES: ("Cartoon faces", "240 faces in eight moods, drawn on the spot. No download."),
@@ -35,7 +36,7 @@ def from_folder() -> None:
         if not folder.strip():
             raise BeholderError("Type the folder's path first.")
         path = Path(folder.strip().strip("\"'"))
-        jobs.start(collections.define(name.strip() or path.name, path, models, subset))
+        jobs.start(collections.define(home(), name.strip() or path.name, path, models, subset))
 
     with Action("add folder").form() as add:
         folder = st.text_input(
@@ -60,7 +61,7 @@ def from_folder() -> None:
 def from_upload() -> None:
     def define() -> None:
         uploads = [(file.name, file) for file in files]
-        jobs.start(collections.upload(name.strip() or "Uploads", uploads, models))
+        jobs.start(collections.upload(home(), name.strip() or "Uploads", uploads, models))
 
     with Action("add uploads").form() as add:
         files = st.file_uploader(
@@ -77,7 +78,7 @@ def from_upload() -> None:
 
 def samples() -> None:
     def define(sample: Sample) -> None:
-        jobs.start(collections.define_sample(sample))
+        jobs.start(collections.define_sample(home(), sample))
 
     for sample, (title, about) in SAMPLES.items():
         with st.container(border=True):
@@ -91,7 +92,7 @@ def samples() -> None:
 
 entry.admit(owner_only=True)
 place.known_user()
-there = collections.every()
+there = collections.every(home())
 if there:
     for collection in reversed(there):
         collection_card(collection)

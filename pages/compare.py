@@ -11,6 +11,7 @@ from beholder.pages.controls.text import plain
 from beholder.pages.frame import place
 from beholder.pages.grid import grid
 from beholder.pages.searching import position, search_bar, why
+from beholder.pages.server.served import home
 
 
 def is_outdated(shown: Round, context: Context, uses_profile: bool) -> bool:
@@ -26,7 +27,7 @@ def stages(user: str, search: Search, uses_profile: bool) -> None:
     shown = position.restore(user, [Kind.COMPARE])
     request = grid.request("stages", shown and shown.id)
     with waiting.progress() as report:
-        context = Context(search, report)
+        context = Context(home(), search, report)
         if shown is None or not search_bar.shows(shown, context):
             shown = searching.start_comparison(context)
         elif request and request.action == "next":
@@ -34,7 +35,7 @@ def stages(user: str, search: Search, uses_profile: bool) -> None:
         position.keep(Kind.COMPARE, shown)
         asked = search_bar.llm_answer(context, uses_profile)
         if asked.done() and not shown.steered(uses_profile):
-            then = Context(search, report, shown.log_point)
+            then = Context(home(), search, report, shown.log_point)
             shown = searching.compare(then, shown, asked.result(), uses_profile)
     rankings = [shown.rankings[0], *shown.steered(uses_profile)]
     notes = [

@@ -12,6 +12,7 @@ from beholder.pages.concept.marks import marks
 from beholder.pages.concept.review import review
 from beholder.pages.controls import pickers, waiting
 from beholder.pages.frame import place
+from beholder.pages.server.served import home
 
 TABS = {
     "Marks": marks,
@@ -23,7 +24,7 @@ TABS = {
 }
 
 user = place.require_user()
-concepts = profiles.taught_names(user)
+concepts = profiles.taught_names(home(), user)
 if not concepts:
     with st.container(horizontal=True):
         st.header("No concepts yet", anchor=False, width="stretch")
@@ -35,7 +36,7 @@ if not concepts:
 
 
 def concept_id(name: str) -> int | None:
-    found = profiles.find(user, name)
+    found = profiles.find(home(), user, name)
     return found.id if found and found.id in concepts else None
 
 
@@ -47,7 +48,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     picked = pickers.pick(
         "Concept", concepts, "of", max(concepts), user, label_visibility="collapsed"
     )
-    if profile := profiles.by_id(picked or 0, None):
+    if profile := profiles.by_id(home(), picked or 0, None):
         pickers.publish("of", profile.name)
         profile_actions(profile, concepts)
     collection = place.collection_picker()
@@ -59,4 +60,4 @@ tabs = st.tabs(list(TABS), key="tab", on_change="rerun", bind="query-params")
 for tab, show in zip(tabs, TABS.values(), strict=True):
     if tab.open:
         with tab, waiting.progress() as report:
-            show(Context.of_profile(collection.name, profile.name, user, report))
+            show(Context.of_profile(home(), collection.name, profile.name, user, report))

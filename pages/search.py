@@ -24,6 +24,7 @@ from beholder.pages.frame import place
 from beholder.pages.grid import grid
 from beholder.pages.searching import position, search_bar, why
 from beholder.pages.searching.search_bar import want
+from beholder.pages.server.served import home
 
 KINDS = (Kind.FIND, Kind.TEACH, Kind.BLIND)
 MORE_LIKE_THIS = "More like this"
@@ -82,7 +83,7 @@ def settings(user: str, restored: Round | None) -> tuple[Search, DeltaGenerator,
 
 def attributes(search: Search, shown: Round) -> None:
     """Those of the ranking on screen, with the user's changes since."""
-    used, profile = shown.rankings[-1], Context(search).own_profile
+    used, profile = shown.rankings[-1], Context(home(), search).own_profile
     tune = st.popover(
         "Attributes",
         icon=":material/tune:",
@@ -93,7 +94,9 @@ def attributes(search: Search, shown: Round) -> None:
     if tune.open and used.stage.uses_attributes:
         with tune, st.container(width=680):
             attribute_editor(profile, overlay(used.attributes, profile.edits))
-            if (asked := search_bar.llm_answer(Context(search))).done() and asked.result().id:
+            if (
+                asked := search_bar.llm_answer(Context(home(), search))
+            ).done() and asked.result().id:
                 actions.view_button("llm", "Ask the LLM again", search_bar.ask_again)
 
 
@@ -129,7 +132,7 @@ def grid_of(shown: Round) -> grid.Grid:
 
 def grid_after(view: str, search: Search, asked: Future[Answer] | None) -> grid.Grid:
     """Called outside any run of the page."""
-    context, shown = Context(search), rounds.find(pickers.number(view) or 0)
+    context, shown = Context(home(), search), rounds.find(home(), pickers.number(view) or 0)
     if not (shown and search_bar.shows(shown, context)):
         raise BeholderError("The search has changed.")
     return grid_of(
@@ -185,7 +188,9 @@ def earlier_rounds(shown: Round) -> None:
     where = {"session_id": shown.session_id, "profile_id": shown.profile_id}
     badges = [
         f":{'violet' if each.kind is Kind.BLIND else 'gray'}-badge[{each.headline}]"
-        for each in reversed(rounds.latest((Kind.FIND, Kind.BLIND), ROUNDS_IN_VIEW, **where))
+        for each in reversed(
+            rounds.latest(home(), (Kind.FIND, Kind.BLIND), ROUNDS_IN_VIEW, **where)
+        )
         if each.scored and each.id != shown.id and (each.kind is Kind.FIND or each.is_complete)
     ]
     if badges:
@@ -198,10 +203,10 @@ def results(user: str, search: Search) -> None:
     last = position.restore(user, KINDS)
     request = grid.request("results", last and last.id)
     if request and request.image and request.action == MORE_LIKE_THIS:
-        start = partial(examples.start, user, request.image)
+        start = partial(examples.start, home(), user, request.image)
         Action("more like this", request.image).run(start, search_bar.open_example)
     with waiting.progress() as report:
-        context = Context(search, report)
+        context = Context(home(), search, report)
         shown = round_to_show(context, last, request)
     position.keep(Kind.FIND, shown)
     with st.container(

@@ -9,6 +9,7 @@ from beholder.core.workflows.metrics import MEASURES, Measure, Score
 from beholder.core.workflows.sessions import Filter, Session
 from beholder.pages.controls import charts, pickers
 from beholder.pages.frame import entry, place
+from beholder.pages.server.served import home
 from beholder.pages.session.detail import session_detail
 from beholder.pages.session.exchange import export_buttons, import_button
 
@@ -17,11 +18,11 @@ LISTED, COMPARED = 50, 200
 
 def filters() -> tuple[Filter, Measure]:
     me, labeller = place.known_user(), entry.admit().labeller
-    names = [labeller] if labeller else ["", *profiles.user_names()]
+    names = [labeller] if labeller else ["", *profiles.user_names(home())]
     users = {name: name or "Everyone" for name in names}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         user = pickers.pick("User", users, "sessions of", me or "", me) or labeller
-        named = {"": "Any"} | {name: name for name in sessions.concept_names(user)}
+        named = {"": "Any"} | {name: name for name in sessions.concept_names(home(), user)}
         if (concept := pickers.pick("Concept", named, "sessions about", "", user or "")) is None:
             st.stop()
         days = st.date_input("Dates", [], format="YYYY-MM-DD")
@@ -122,7 +123,7 @@ def across(scores: Sequence[Score], measure: Measure) -> None:
 
 
 chosen, measure = filters()
-found = sessions.matching(chosen)
+found = sessions.matching(home(), chosen)
 if not found:
     st.page_link(
         "pages/search.py", label="No sessions here. A search starts one.", icon=":material/search:"
@@ -136,11 +137,13 @@ if len(found) > (most := LISTED if one_tab.open else COMPARED):
         f"The newest {most} of {len(found):,} sessions. Filter for others; exports hold all."
     )
     found = [s for at, s in enumerate(found) if at < most or s.id == pickers.chosen("session")]
-shown = rounds.about(chosen.concept, rounds.of_sessions(each.id for each in found))
+shown = rounds.about(
+    home(), chosen.concept, rounds.of_sessions(home(), (each.id for each in found))
+)
 scores = metrics.scores(shown)
 if one_tab.open:
     with one_tab:
-        made = sessions.marks_made(found)
+        made = sessions.marks_made(home(), found)
         listing(found, made, scores, measure)
         session_detail(found, chosen, shown, made, measure)
 if across_tab.open:

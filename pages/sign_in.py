@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from beholder.core.workflows.home import home
 from beholder.pages.controls import actions
 from beholder.pages.controls.actions import Action
 from beholder.pages.frame import entry
 from beholder.pages.server import access
+from beholder.pages.server.served import home
 
 settings = home().settings
 st.header("Sign in", anchor=False)

@@ -15,6 +15,7 @@ from beholder.pages.controls.errors import errors_here
 from beholder.pages.controls.text import plain
 from beholder.pages.controls.uploads import read_upload, table_uploader
 from beholder.pages.frame import entry, place
+from beholder.pages.server.served import home
 
 
 def known_labels(collection: Collection) -> simulations.Truth:
@@ -26,7 +27,9 @@ def known_labels(collection: Collection) -> simulations.Truth:
         known = (tag for tag in chosen if tag in tags)
         return {tag.replace("_", " "): collections.some_images(collection, tag) for tag in known}
     with errors_here():
-        truth, notice = read_upload(table, partial(simulations.truth_from_table, collection.name))
+        truth, notice = read_upload(
+            table, partial(simulations.truth_from_table, home(), collection.name)
+        )
         if notice:
             st.caption(plain(notice))
         return truth
@@ -36,7 +39,9 @@ def known_labels(collection: Collection) -> simulations.Truth:
 def play(stage: Stage) -> simulations.Simulated:
     own_mode = mode if stage is Stage.PERSONAL else Mode.FIND
     protocol = Protocol(own_mode, tuple(range(0, most + 1, ROUND)), noise)
-    return simulations.simulate(collection.name, truth, stage, protocol, report=simulate.report)
+    return simulations.simulate(
+        home(), collection.name, truth, stage, protocol, report=simulate.report
+    )
 
 
 entry.admit(owner_only=True)

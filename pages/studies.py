@@ -7,6 +7,7 @@ from beholder.core.workflows.studies import lifecycle
 from beholder.core.workflows.studies.lifecycle import State
 from beholder.pages.controls import pickers
 from beholder.pages.frame import entry, place
+from beholder.pages.server.served import home
 from beholder.pages.study import analysis, designing, following
 
 NEW = 0
@@ -20,8 +21,8 @@ TABS = {
 
 entry.admit(owner_only=True)
 place.known_user()
-ready = [each.name for each in collections.every() if each.images]
-studies = {each.id: each for each in reversed(lifecycle.every())}
+ready = [each.name for each in collections.every(home()) if each.images]
+studies = {each.id: each for each in reversed(lifecycle.every(home()))}
 if not ready and not studies:
     st.page_link(
         "pages/collections.py",

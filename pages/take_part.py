@@ -14,6 +14,7 @@ from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain
 from beholder.pages.frame import entry
 from beholder.pages.grid import grid
+from beholder.pages.server.served import home
 
 REMEMBERED_SECONDS = 365 * 24 * 3600
 
@@ -28,7 +29,7 @@ def open_link(person: Participant) -> None:
 
 def returning(study: Study) -> Participant | None:
     """Whoever has taken part in this browser, unless the visitor says that they are another."""
-    found = participants.by_token(st.context.cookies.get(cookie(study), ""))
+    found = participants.by_token(home(), st.context.cookies.get(cookie(study), ""))
     is_other = st.session_state.get("is_another") or "PROLIFIC_PID" in st.query_params
     return found[1] if found and found[0].id == study.id and not is_other else None
 
@@ -64,12 +65,12 @@ def instructions(study: Study, person: Participant) -> None:
 
 @st.fragment
 def task(token: str) -> None:
-    study, person = participants.by_token(token) or (None, None)
+    study, person = participants.by_token(home(), token) or (None, None)
     if not (study and person) or study.state is State.CLOSED:
         st.rerun()
     screen = taking_part.step(study, person)
     if isinstance(screen, Screen) and grid.request("task", (screen.task_id, screen.number)):
-        taking_part.finish_screen(screen)
+        taking_part.finish_screen(home(), screen)
         screen = taking_part.step(study, person)
     if not isinstance(screen, Screen):
         st.rerun()
@@ -156,7 +157,7 @@ def end_preview(study: Study) -> None:
 
 
 found = participants.by_token(
-    st.query_params.get("take_part", ""), st.query_params.get("PROLIFIC_PID")
+    home(), st.query_params.get("take_part", ""), st.query_params.get("PROLIFIC_PID")
 )
 if found is None:
     has_withdrawn = st.session_state.get("has_withdrawn")

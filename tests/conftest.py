@@ -26,11 +26,11 @@ from beholder.core.workflows import (
     sessions,
 )
 from beholder.core.workflows.analysis import tagging
-from beholder.core.workflows.home import home, reading, writing
 from beholder.core.workflows.search import Search
 from beholder.core.workflows.studies import lifecycle, participants
 from beholder.db.models import Suggestion
 from beholder.db.schema import METADATA
+from beholder.pages.server.served import home
 from benchmarks.simulated_participant import take_session
 from tests import postgres_server
 
@@ -54,7 +54,7 @@ def new_database():
 
 
 def every_row():
-    with reading() as db:
+    with home().reading() as db:
         return {
             table.name: db.execute(table.select().order_by(*table.primary_key)).all()
             for table in METADATA.sorted_tables
@@ -110,9 +110,9 @@ def warm_cache(faces_folder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("warm")
     with pytest.MonkeyPatch.context() as patch:
         move_home(patch, folder)
-        indexing.add("faces", faces_folder)
+        indexing.add(home(), "faces", faces_folder)
         for stage in Stage:
-            searching.top_results(Search("faces", GUILTY, stage=stage), 1)
+            searching.top_results(home(), Search("faces", GUILTY, stage=stage), 1)
     home.cache_clear()
     return folder / "cache"
 
@@ -125,7 +125,7 @@ def cached(warm_cache, empty_home):
 
 @pytest.fixture
 def faces(cached, faces_folder):
-    indexing.add("faces", faces_folder)
+    indexing.add(home(), "faces", faces_folder)
 
 
 class Terminal:
@@ -191,21 +191,23 @@ def filled(faces, mark, beholder, tagged, tmp_path):
     beholder("search", "faces", GUILTY, "--user", "ann")
     mark({face(n): face(n) in tagged["hat"] for n in range(1, 40)})
     mark({face(1): "unsure", face(50): "yes"}, concept="Chapeaux à l’été")
-    profiles.merge(profiles.require("ann", "chapeaux à l’été"), profiles.require("ann", GUILTY))
-    profiles.edit_attribute("ann", GUILTY, Attribute("=a hat", True, 0.5))
-    sessions.save(sessions.current("ann").id, "Monday", "Line one\nline two")
-    invitations.invite("bo")
+    profiles.merge(
+        profiles.require(home(), "ann", "chapeaux à l’été"), profiles.require(home(), "ann", GUILTY)
+    )
+    profiles.edit_attribute(home(), "ann", GUILTY, Attribute("=a hat", True, 0.5))
+    sessions.save(home(), sessions.current(home(), "ann").id, "Monday", "Line one\nline two")
+    invitations.invite(home(), "bo")
     conditions = [{"name": "Plain", "stage": 1}, {"name": "Mine", "stage": 7}]
     small = {"name": "S", "collection": "faces", "concepts": [GUILTY], "k": 4, "sessions": 1}
-    study, _ = lifecycle.launch(design.checked(small | {"conditions": conditions}))
+    study, _ = lifecycle.launch(home(), design.checked(small | {"conditions": conditions}))
     person = take_session(study, participants.consent(study, None), lambda _: "relevant")
     participants.set_excluded(person, True, "One answer")
     beholder("analyze", "faces", GUILTY, "--user", "ann")
-    collection = collections.named("faces")
+    collection = collections.named(home(), "faces")
     tagging.estimate_by_phrase(collection, "a hat", 0.2)
     tagging.keep_selection(collection, "Hats", Selection(any=("hat",)))
     tagging.set_ontology(collection, ontology.FACES + "\n# Mine")
-    with writing() as db:
+    with home().writing() as db:
         db.add(Suggestion(key="k", model="m", instructions="i", question="q", error="It failed."))
     assert all(every_row().values())
     return every_row()

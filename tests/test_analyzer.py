@@ -13,6 +13,7 @@ from beholder.core.analysis.rules import Thresholds
 from beholder.core.errors import BeholderError
 from beholder.core.workflows import collections, indexing, profiles
 from beholder.core.workflows.analysis import analyzer, runs, tagging
+from beholder.pages.server.served import home
 from tests.conftest import FACES, GUILTY, face
 from tests.llm_server import serving
 
@@ -41,7 +42,7 @@ def lfw(cached, faces_folder, tmp_path):
             faces_folder / face(n + 1), tmp_path / f"lfw/{person}/{person}_000{n % 2 + 1}.jpg"
         )
     (tmp_path / "lfw_attributes.txt").write_text(LFW_TAGS)
-    indexing.add("lfw", tmp_path / "lfw")
+    indexing.add(home(), "lfw", tmp_path / "lfw")
 
 
 @pytest.fixture
@@ -50,7 +51,7 @@ def fails_on_hats(faces, analyze, tagged):
         f"{face(n)},a,{'b' if face(n) in tagged['hat'] else 'a'}\n" for n in range(1, FACES + 1)
     )
     analyze("image,label,prediction\n" + "".join(rows), collection="faces")
-    return analyzer.opened(runs.every()[0])
+    return analyzer.opened(runs.every(home())[0])
 
 
 @pytest.mark.parametrize(
@@ -78,14 +79,14 @@ def test_results_are_counted_however_they_are_written(lfw, analyze, text, option
 
     assert counts() == (4, 2) and counts("--any", "strong light") == (2, 1)
     assert counts("--not", "Bald") == (2, 1) and counts("--all", "Bald", "--all", "Bo Ek") == (1, 0)
-    (run,) = runs.every()
+    (run,) = runs.every(home())
     assert [each.line for each in run.unmatched] == [4]
 
 
 def test_pairs_without_a_header_need_their_columns_named(lfw, analyze, beholder):
     text = "Ann_Lee\t1\tAnn_Lee\t2\tTRUE\r\nAnn_Lee\t2\tBo_Ek\t1\tFALSE"
     columns = analyze(text, fails=True).split()[-1]
-    assert columns == "image,number,other-image,other-number,correct" and not runs.every()
+    assert columns == "image,number,other-image,other-number,correct" and not runs.every(home())
     assert analyze(text, "--columns", columns)["correct"] == 1
     assert analyze(text, "--columns", columns.replace("correct", "prediction"))["correct"] == 2
     compared = beholder.json(
@@ -106,7 +107,7 @@ def test_pairs_without_a_header_need_their_columns_named(lfw, analyze, beholder)
     ],
 )
 def test_a_bad_table_of_results_is_refused_with_its_cause(lfw, analyze, text, says):
-    assert says in analyze(text, fails=True) and not runs.every()
+    assert says in analyze(text, fails=True) and not runs.every(home())
 
 
 def test_a_tag_can_be_the_truth_and_a_run_follows_moved_files(lfw, analyze, beholder, tmp_path):
@@ -114,7 +115,7 @@ def test_a_tag_can_be_the_truth_and_a_run_follows_moved_files(lfw, analyze, beho
     found = analyze(text, "--truth", "bald")
     assert (found["total"], found["correct"], len(found["unmatched"])) == (2, 2, 1)
     (tmp_path / "lfw/Bo_Ek").rename(tmp_path / "lfw/Moved")
-    indexing.add("lfw", tmp_path / "lfw")
+    indexing.add(home(), "lfw", tmp_path / "lfw")
     assert beholder.json("analyze", "lfw", "results", "--any", "Moved")["total"] == 1
 
 
@@ -124,9 +125,9 @@ def test_hidden_trouble_is_found_in_the_embeddings_and_put_into_words(fails_on_h
 
 
 def test_estimates_and_kept_selections_join_the_tags(fails_on_hats, mark, tagged):
-    collection = collections.named("faces")
+    collection = collections.named(home(), "faces")
     mark({face(n): face(n) in tagged["beard"] for n in range(1, 60)}, concept="bearded")
-    tagging.estimate_by_profile(collection, profiles.require("ann", "bearded"))
+    tagging.estimate_by_profile(collection, profiles.require(home(), "ann", "bearded"))
     tagging.estimate_by_phrase(collection, "wearing a hat", 0.1)
     tagging.keep_selection(
         collection, "Mine", Selection(all=("bearded, by ann (estimate)", "beard"))
@@ -136,7 +137,7 @@ def test_estimates_and_kept_selections_join_the_tags(fails_on_hats, mark, tagged
     assert hats.total == 10 and hats.errors >= 7
     chosen = opened.analysis.selected(opened.selections()["Mine"]) == 1
     assert chosen.sum() >= 0.8 * len(tagged["beard"])
-    profiles.delete(profiles.require("ann", "bearded"))
+    profiles.delete(profiles.require(home(), "ann", "bearded"))
     assert not analyzer.opened(fails_on_hats.run).selections()
 
 
@@ -148,13 +149,13 @@ def test_a_profile_is_scored_on_marks_that_it_has_not_seen(faces, mark, beholder
     )
     assert learned["total"] == 80 and learned["accuracy"] > 0.9 and noise["accuracy"] < 0.7
     assert "Too few images have tags for sex" in noise["answers"]["leaning"]["sentence"]
-    run = runs.every()[0]
+    run = runs.every(home())[0]
     mark({face(90): "yes"})
     assert "Analyse the profile again" in analyzer.opened(run).leaning().sentence
 
 
 def test_a_kept_selection_is_replaced_only_on_request(lfw):
-    collection, bald = collections.named("lfw"), Selection(any=("Bald",))
+    collection, bald = collections.named(home(), "lfw"), Selection(any=("Bald",))
     tagging.keep_selection(collection, "Mine", bald)
     with pytest.raises(BeholderError, match="Mine is kept already"):
         tagging.keep_selection(collection, "mine", Selection())

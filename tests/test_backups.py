@@ -9,9 +9,9 @@ import pytest
 
 from beholder.core.judgment import Judgment
 from beholder.core.workflows import backups, collections, marking, pictures, profiles
-from beholder.core.workflows.home import home
 from beholder.core.workflows.studies import lifecycle, participants
 from beholder.db import marks, sqlite
+from beholder.pages.server.served import home
 from benchmarks.app_server import App
 from tests.conftest import GUILTY, every_row, face
 
@@ -33,7 +33,7 @@ def test_backup_and_restore_work_while_the_app_runs(filled, beholder, mark, tmp_
         assert every_row() == later
         assert "before-restore" in beholder("restore", tmp_path / "b.zip", "--yes")
         assert but_collections(every_row()) == but_collections(filled)
-        event["profile"] = profiles.require("ann", GUILTY).uid
+        event["profile"] = profiles.require(home(), "ann", GUILTY).uid
         assert app.client.post("/beholder/marks", json=[event]).json() == {"refused": []}
     assert every_row()["marks"][:-1] == filled["marks"]
     assert every_row()["marks"][-1].id > later["marks"][-1].id
@@ -43,15 +43,15 @@ def test_a_backup_takes_uploads_to_another_home(
     cached, faces_folder, beholder, configure, empty_home, tmp_path
 ):
     content = (faces_folder / face(1)).read_bytes()
-    uploaded = collections.upload("Uploads", [("é.jpg", io.BytesIO(content))])
+    uploaded = collections.upload(home(), "Uploads", [("é.jpg", io.BytesIO(content))])
     beholder("add", "Uploads", uploaded.folder)
     beholder("backup", tmp_path / "b.zip")
     empty_home.rename(tmp_path / "lost")
     configure(BEHOLDER_HOME=tmp_path / "new")
     beholder("restore", tmp_path / "b.zip")
     assert beholder.files("Uploads", GUILTY) == ["é.jpg"]
-    (image,) = collections.images_by_path(collections.named("Uploads")).values()
-    assert pictures.original(image).read_bytes() == content
+    (image,) = collections.images_by_path(collections.named(home(), "Uploads")).values()
+    assert pictures.original(home(), image).read_bytes() == content
 
 
 def test_a_damaged_database_is_named_and_can_be_restored(filled, beholder, configure, tmp_path):
@@ -79,11 +79,11 @@ def test_a_bad_backup_changes_nothing(filled, beholder, tmp_path):
 
 
 def put(*numbers):
-    marking.put("ann", "cats", {f"{n:064x}": Judgment.RELEVANT for n in numbers}, "table")
+    marking.put(home(), "ann", "cats", {f"{n:064x}": Judgment.RELEVANT for n in numbers}, "table")
 
 
 def marked():
-    return {int(image, 16) for image in profiles.require("ann", "cats").marks}
+    return {int(image, 16) for image in profiles.require(home(), "ann", "cats").marks}
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_a_backup_replaces_only_a_backup_and_never_with_nothing(beholder, config
     for name in ("thesis.txt", "photos.zip"):
         assert "no backup" in beholder.error("backup", tmp_path / name)
     configure(BEHOLDER_HOME=tmp_path / "other")
-    profiles.add_user("ann")
+    profiles.add_user(home(), "ann")
     assert "was kept" in beholder.error("backup", tmp_path / "b.zip")
     assert {path: path.read_bytes() for path in tmp_path.glob("*.*")} == before
 
@@ -124,7 +124,7 @@ def test_each_of_two_quick_restores_can_be_undone(empty_home, tmp_path, monkeypa
     put(1)
     home().cache.mkdir()
     (vectors := home().cache / "clip-images.vectors").write_bytes(b"old")
-    backups.backup(tmp_path / "b.zip")
+    backups.backup(home(), tmp_path / "b.zip")
     put(2)
     vectors.write_bytes(b"old and new")
     first = backups.restore(tmp_path / "b.zip", None)
@@ -143,7 +143,7 @@ def test_restore_asks_again_if_marks_came_while_it_asked(tmp_path):
         put(2, 3)
 
     put(1)
-    backups.backup(tmp_path / "b.zip")
+    backups.backup(home(), tmp_path / "b.zip")
     asked = []
     assert backups.restore(tmp_path / "b.zip", confirm).lost_marks == 2
     assert len(asked) == 2 and "0 marks" in asked[0] and "2 marks" in asked[1]
@@ -157,7 +157,7 @@ def test_a_mark_beside_a_restore_is_in_the_home_or_in_a_kept_database(tmp_path):
                 return number
 
     put(0)
-    backups.backup(tmp_path / "b.zip")
+    backups.backup(home(), tmp_path / "b.zip")
     stop = threading.Event()
     with ThreadPoolExecutor() as pool:
         writer = pool.submit(write)
@@ -180,7 +180,7 @@ def test_a_withdrawal_outlasts_restores_and_hits_no_one_else(
         said = beholder("restore", tmp_path / name, "--yes")
         return said, [person.token for person in participants.every(study)]
 
-    study = lifecycle.named("S")
+    study = lifecycle.named(home(), "S")
     (first,) = participants.every(study)
     beholder("backup", tmp_path / "one.zip")
     leaver = participants.consent(study, None, "an outside id")
@@ -195,7 +195,7 @@ def test_a_withdrawal_outlasts_restores_and_hits_no_one_else(
     assert restore("three.zip")[1] == [first.token, newcomer.token]
     said, tokens = restore("two.zip")
     assert "1 participant who withdrew" in said and tokens == [first.token]
-    assert lifecycle.named("S").withdrawn == 1
+    assert lifecycle.named(home(), "S").withdrawn == 1
     assert not any(
         b"an outside id" in file.read_bytes() for file in empty_home.glob("beholder.db*")
     )

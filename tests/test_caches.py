@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from beholder.core.workflows import collections, indexing, pictures
-from beholder.core.workflows.home import home
+from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 
 pytestmark = pytest.mark.usefixtures("cached")
@@ -16,7 +16,7 @@ def folder(faces_folder, tmp_path):
     (tmp_path / "few").mkdir()
     for number in range(1, 5):
         shutil.copy(faces_folder / face(number), tmp_path / "few")
-    indexing.add("few", tmp_path / "few")
+    indexing.add(home(), "few", tmp_path / "few")
     return tmp_path / "few"
 
 
@@ -57,7 +57,7 @@ def test_lost_vectors_on_an_unplugged_drive_are_named_and_come_back(folder, beho
 
 
 def test_a_damaged_thumbnail_is_made_again(folder):
-    image = collections.images_by_path(collections.named("few"))[face(1)]
-    whole = pictures.thumbnail(image)
+    image = collections.images_by_path(collections.named(home(), "few"))[face(1)]
+    whole = pictures.thumbnail(home(), image)
     home().thumbnail(image).write_bytes(whole[:500])
-    assert pictures.thumbnail(image) == home().thumbnail(image).read_bytes() == whole
+    assert pictures.thumbnail(home(), image) == home().thumbnail(image).read_bytes() == whole

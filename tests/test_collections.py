@@ -20,6 +20,7 @@ from beholder.core.embedding.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.workflows import collections, embeddings, indexing, jobs, pictures, profiles
 from beholder.core.workflows.collections import Sample
+from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 from tests.llm_server import serving
 
@@ -44,9 +45,11 @@ def lay_out(faces_folder, tmp_path):
 
 
 def described(name):
-    collection = collections.named(name)
+    collection = collections.named(home(), name)
     images = list(collections.images_by_path(collection).values())
-    return {each.file.split("/")[-1]: each for each in pictures.described(images, collection.id)}
+    return {
+        each.file.split("/")[-1]: each for each in pictures.described(home(), images, collection.id)
+    }
 
 
 def finished(collection):
@@ -89,8 +92,8 @@ def test_a_refresh_follows_the_folder_and_marks_follow_their_images(lay_out, beh
     assert [beholder.json("add", "set", moved)["added"] for _ in range(2)] == [1, 0]
     assert sorted(beholder.files("set", GUILTY, "--user", "ann")) == ["c.jpg", "d.jpg"]
     assert "Choose another" in beholder.error("add", "set", lay_out({"other.jpg": 5}))
-    collections.remove(collections.named("set"))
-    assert len(profiles.require("ann", GUILTY).marks) == 1 and (moved / "z.jpg").exists()
+    collections.remove(collections.named(home(), "set"))
+    assert len(profiles.require(home(), "ann", GUILTY).marks) == 1 and (moved / "z.jpg").exists()
 
 
 def test_indexing_resumes_where_it_stopped(tmp_path):
@@ -104,17 +107,21 @@ def test_indexing_resumes_where_it_stopped(tmp_path):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(encoders.for_images(Model.CLIP, None), "batch_size", 8)
         with pytest.raises(KeyboardInterrupt):
-            indexing.add("shades", tmp_path, report=stop)
-    jobs.resume()
-    outcome = finished(collections.named("shades")).outcome
-    assert (outcome.added, outcome.images, collections.named("shades").pending) == (4, 12, False)
+            indexing.add(home(), "shades", tmp_path, report=stop)
+    jobs.resume(home())
+    outcome = finished(collections.named(home(), "shades")).outcome
+    assert (outcome.added, outcome.images, collections.named(home(), "shades").pending) == (
+        4,
+        12,
+        False,
+    )
 
 
 def test_indexing_that_was_stopped_stays_stopped(lay_out):
-    collection = collections.define("set", lay_out({"a.jpg": 1}))
+    collection = collections.define(home(), "set", lay_out({"a.jpg": 1}))
     jobs.cancel(collection)
-    jobs.resume()
-    assert jobs.latest(collection) is None and collections.named("set").pending
+    jobs.resume(home())
+    assert jobs.latest(collection) is None and collections.named(home(), "set").pending
     jobs.start(collection)
     assert finished(collection).outcome.added == 1
 
@@ -123,8 +130,8 @@ def test_indexing_that_was_stopped_stays_stopped(lay_out):
     "meanwhile", ["remove", "stop", pytest.param("restore", marks=pytest.mark.sqlite)]
 )
 def test_indexing_ends_when_its_collection_is_taken_from_it(lay_out, beholder, tmp_path, meanwhile):
-    indexing.add("set", folder := lay_out({"a.jpg": 1}))
-    collection = collections.named("set")
+    indexing.add(home(), "set", folder := lay_out({"a.jpg": 1}))
+    collection = collections.named(home(), "set")
     if meanwhile == "restore":
         beholder("backup", tmp_path / "b.zip")
     acts = [
@@ -136,16 +143,18 @@ def test_indexing_ends_when_its_collection_is_taken_from_it(lay_out, beholder, t
     ]
     lay_out({"b.jpg": 2})
     with pytest.raises(BeholderError, match="restored"):
-        indexing.add("set", folder, report=lambda step, *_: "Reading" in step and acts.pop()())
+        indexing.add(
+            home(), "set", folder, report=lambda step, *_: "Reading" in step and acts.pop()()
+        )
     assert list(collections.images_by_path(collection)) == ["a.jpg"]
 
 
 def test_removing_twice_spares_a_new_collection_of_that_name(lay_out):
-    collections.remove(old := collections.define("set", folder := lay_out({"a.jpg": 1})))
-    collections.define("set", folder)
+    collections.remove(old := collections.define(home(), "set", folder := lay_out({"a.jpg": 1})))
+    collections.define(home(), "set", folder)
     with pytest.raises(BeholderError, match="removed"):
         collections.remove(old)
-    assert collections.exists("set")
+    assert collections.exists(home(), "set")
 
 
 @pytest.mark.parametrize("is_gone", [False, True])
@@ -159,7 +168,7 @@ def test_a_name_follows_its_images_and_not_their_file_names(lay_out, beholder, i
         shutil.rmtree(root / "2023")
     else:
         with pytest.raises(BeholderError, match="Choose another"):
-            collections.define("photos", root / "copy")
+            collections.define(home(), "photos", root / "copy")
     assert "Choose another" in beholder.error("add", "photos", root / "2024")
     done = beholder.json("add", "photos", root / "copy")
     assert (done["added"], done["images"], done["left"]) == (0, 4, 0)
@@ -175,8 +184,8 @@ def test_a_zip_and_its_folder_give_the_same_collection(lay_out):
             archive.write(path, path.relative_to(folder))
     damaged = io.BytesIO(packed.getvalue().replace(b"damaged", b"DAMAGED"))
     for each in (
-        collections.define("set", folder),
-        collections.upload("zip", [("a.zip", damaged)]),
+        collections.define(home(), "set", folder),
+        collections.upload(home(), "zip", [("a.zip", damaged)]),
     ):
         assert [s.file for s in indexing.refresh(each).skipped] == ["i.NEF", "j.jxl", "k.jpg"]
         assert set(collections.images_by_path(each)) == set(used)
@@ -215,13 +224,14 @@ def test_a_subset_is_random_and_stays_the_same(faces_folder, beholder):
     ],
 )
 def test_flickr8k_has_its_captions(lay_out, captions, inner):
-    indexing.add("set", lay_out({"Images/1.jpg": 1, "Images/2.jpg": 2} | captions) / inner)
+    indexing.add(home(), "set", lay_out({"Images/1.jpg": 1, "Images/2.jpg": 2} | captions) / inner)
     assert described("set")["1.jpg"].captions == ("A dog, wet .", "A pup")
 
 
 def test_celeba_has_its_tags(lay_out):
     tags = "3\nBald Wearing_Hat \n1.jpg -1  1\n2.jpg  1 -1\n3.jpg  1  1\n"
     indexing.add(
+        home(),
         "set",
         lay_out(
             {
@@ -236,16 +246,20 @@ def test_celeba_has_its_tags(lay_out):
 
 def test_stanford_dogs_has_its_breeds(lay_out):
     indexing.add(
+        home(),
         "set",
         lay_out({"Images/n02085936-Maltese_dog/1.jpg": 1, "Images/n02086240-Shih-Tzu/2.jpg": 2}),
     )
-    assert collections.tags(collections.named("set")).counts == {"Maltese dog": 1, "Shih-Tzu": 1}
+    assert collections.tags(collections.named(home(), "set")).counts == {
+        "Maltese dog": 1,
+        "Shih-Tzu": 1,
+    }
 
 
 def test_a_bad_tag_table_leaves_no_collection(lay_out, beholder):
     folder = lay_out({"a.jpg": 1, "mine.csv": "file;hat\nb.jpg;yes"})
     assert "none of" in beholder.error("add", "set", folder, "--tags", folder / "mine.csv")
-    assert not collections.every()
+    assert not collections.every(home())
     lay_out({"mine.csv": "file,hat\na.jpg,1\na.jpg,ye"})
     assert "line 3" in beholder.error("add", "set", folder, "--tags", folder / "mine.csv")
     rows = "a.jpg;yes;3,5;pug\na.jpg;N/A;ca. 3;PUG\na.jpg;#REF!;4;pug"
@@ -257,11 +271,11 @@ def test_a_bad_tag_table_leaves_no_collection(lay_out, beholder):
 def test_ready_vectors_are_matched_by_file_and_checked(lay_out, beholder, tmp_path):
     folder, query = (
         lay_out({"a.jpg": 1, "b.jpg": 2}),
-        embeddings.text_vectors(Model.CLIP, [GUILTY])[0],
+        embeddings.text_vectors(home(), Model.CLIP, [GUILTY])[0],
     )
     add = ("add", "set", folder, "--vectors", tmp_path / "v.npz")
     np.savez(tmp_path / "v.npz", files=["b.jpg", "a.jpg"], vectors=np.ones((2, 768)))
-    assert "shape" in beholder.error(*add) and not collections.every()
+    assert "shape" in beholder.error(*add) and not collections.every(home())
     np.savez(tmp_path / "v.npz", files=["b.jpg", "a.jpg"], vectors=[5 * query, -query])
     beholder(*add)
     results = beholder.json("search", "set", GUILTY, "--stage", 1)["results"]
@@ -283,7 +297,7 @@ def test_the_pets_come_through_torchvision_with_their_breeds(lay_out, monkeypatc
                 archive.add(folder / name, name)
             digest = hashlib.md5((folder / f"{name}.tar.gz").read_bytes()).hexdigest()
             resources.append((f"{server.url}/{name}.tar.gz", digest))
-        pets = collections.define_sample(Sample.PETS)
+        pets = collections.define_sample(home(), Sample.PETS)
         monkeypatch.setattr(OxfordIIITPet, "_RESOURCES", [(f"{server.url}/missing.tar.gz", "")])
         jobs.start(pets)
         assert "Check your connection" in finished(pets).error

@@ -20,8 +20,8 @@ from sqlalchemy import Engine, MetaData, event, insert
 from beholder.cli.app import run
 from beholder.core.embedding.models import Model
 from beholder.core.workflows import collections, embeddings, marking, profiles
-from beholder.core.workflows.home import home
 from beholder.db import database, sqlite
+from beholder.pages.server.served import home
 from benchmarks.app_server import App, vacant_port
 from tests.conftest import GUILTY, every_row, face
 
@@ -77,8 +77,8 @@ def new_event(uid, number):
 
 @pytest.fixture
 def uid():
-    marking.put("ann", "cats", {}, "table")
-    return profiles.require("ann", "cats").uid
+    marking.put(home(), "ann", "cats", {}, "table")
+    return profiles.require(home(), "ann", "cats").uid
 
 
 def test_200_kills_of_the_server_lose_and_double_no_confirmed_mark(uid, empty_home):
@@ -113,7 +113,7 @@ def test_200_kills_of_the_server_lose_and_double_no_confirmed_mark(uid, empty_ho
 def test_indexing_that_is_killed_again_and_again_gives_each_image_its_vector(
     faces, faces_folder, configure, tmp_path
 ):
-    known = embeddings.index(collections.named("faces"))
+    known = embeddings.index(collections.named(home(), "faces"))
     configure(BEHOLDER_HOME=tmp_path / "other")
     add, moments = [*BEHOLDER, "add", "some", faces_folder, "--limit", "64"], random.Random(0)
     for _ in range(3):
@@ -124,7 +124,7 @@ def test_indexing_that_is_killed_again_and_again_gives_each_image_its_vector(
         process.kill()
         process.wait()
     subprocess.run(add, check=True)
-    own = embeddings.index(collections.named("some"))
+    own = embeddings.index(collections.named(home(), "some"))
     nearest = (own.spaces[Model.CLIP].vectors @ known.spaces[Model.CLIP].vectors.T).argmax(axis=1)
     assert len(own.files) == 64 and [known.files[row] for row in nearest] == own.files
     assert sqlite.is_whole(tmp_path / "other/beholder.db")
@@ -132,7 +132,7 @@ def test_indexing_that_is_killed_again_and_again_gives_each_image_its_vector(
 
 def test_recording_files_can_be_killed_at_any_statement(cached, faces_folder, tagged):
     assert len(list(killed_until_it_ends("add", "faces", faces_folder))) > 10
-    collection = collections.named("faces")
+    collection = collections.named(home(), "faces")
     assert (collection.images, collection.pending) == (96, False)
     assert collections.tags(collection).counts["hat"] == len(tagged["hat"])
 
@@ -142,13 +142,13 @@ def test_an_import_that_is_killed_leaves_all_or_nothing(filled, beholder, config
     (tmp_path / "m.csv").write_text(f"file,mark\n{face(1)},yes\n{face(2)},no")
     mark = ("mark", "faces", GUILTY, tmp_path / "m.csv", "--user", "cy")
     assert {every_row() == filled for _ in killed_until_it_ends(*mark)} == {True}
-    assert len(profiles.require("cy", GUILTY).marks) == 2
+    assert len(profiles.require(home(), "cy", GUILTY).marks) == 2
     configure(BEHOLDER_HOME=tmp_path / "other")
     empty = every_row()
     assert {every_row() == empty for _ in killed_until_it_ends("import", tmp_path / "theirs")} == {
         True
     }
-    assert len(profiles.require("ann", GUILTY).marks) == 40
+    assert len(profiles.require(home(), "ann", GUILTY).marks) == 40
 
 
 @pytest.mark.parametrize("revision", database.REVISIONS[:-1])

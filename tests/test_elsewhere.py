@@ -12,13 +12,14 @@ from huggingface_hub import constants
 
 from beholder.core.embedding.models import Model
 from beholder.core.workflows import collections, embeddings
+from beholder.pages.server.served import home
 from tests.conftest import face
 
 pytestmark = pytest.mark.sqlite
 
 
 def space(name):
-    return embeddings.index(collections.named(name)).spaces[Model.CLIP]
+    return embeddings.index(collections.named(home(), name)).spaces[Model.CLIP]
 
 
 def test_clip_retrievals_folder_is_read_if_the_model_is_the_same(
@@ -37,7 +38,7 @@ def test_clip_retrievals_folder_is_read_if_the_model_is_the_same(
     configure(BEHOLDER_HOME=tmp_path / "other")
     add = ("add", "theirs", faces_folder, "--vectors", out)
     write(known.vectors[:, ::-1])
-    assert "ViT-B/16" in beholder.error(*add) and not collections.every()
+    assert "ViT-B/16" in beholder.error(*add) and not collections.every(home())
     write(known.vectors)
     beholder(*add)
     assert space("theirs").vectors == pytest.approx(known.vectors, abs=1e-3)

@@ -15,6 +15,7 @@ from beholder.core.embedding.pixels import pixels
 from beholder.core.errors import BeholderError
 from beholder.core.vectors import unit
 from beholder.core.workflows import collections, embeddings
+from beholder.pages.server.served import home
 from tests.conftest import face
 
 pytestmark = pytest.mark.sqlite
@@ -35,7 +36,7 @@ def expected(reference, faces_folder):
 
 
 def test_stored_vectors_are_those_of_open_clip(faces, expected):
-    space = embeddings.index(collections.named("faces")).spaces[Model.CLIP]
+    space = embeddings.index(collections.named(home(), "faces")).spaces[Model.CLIP]
     assert (space.vectors[:8] * unit(expected[1])).sum(axis=1).mean() > 0.995
     assert space.norms[:8] == pytest.approx(np.linalg.norm(expected[1], axis=1), rel=0.03)
 
@@ -43,8 +44,8 @@ def test_stored_vectors_are_those_of_open_clip(faces, expected):
 def test_text_vectors_are_those_of_open_clip(reference):
     texts = ["a hat", "It’s 25°C at the CAFÉ &amp; bar", "狗", "a long text about a hat " * 30]
     own = reference[0].encode_text(open_clip.tokenize(texts), normalize=True).numpy()
-    assert embeddings.text_vectors(Model.CLIP, texts) == pytest.approx(own, abs=1e-3)
-    assert [embeddings.is_cut(Model.CLIP, "a hat " * n) for n in (37, 38)] == [False, True]
+    assert embeddings.text_vectors(home(), Model.CLIP, texts) == pytest.approx(own, abs=1e-3)
+    assert [embeddings.is_cut(home(), Model.CLIP, "a hat " * n) for n in (37, 38)] == [False, True]
 
 
 @pytest.mark.parametrize("size", [(224, 224), (640, 427), (301, 500), (64, 48)])

@@ -7,10 +7,10 @@ import pytest
 
 from beholder.core.workflows import exports, marking, profiles, sessions
 from beholder.core.workflows.exchange import json_stream
-from beholder.core.workflows.home import writing
 from beholder.core.workflows.sessions import Filter
 from beholder.db import collections, marks
 from beholder.db.collection_models import Collection
+from beholder.pages.server.served import home
 from tests.conftest import GUILTY, every_row, face
 
 
@@ -30,9 +30,12 @@ def switch(configure, tmp_path, request):
 
 def test_an_export_comes_in_with_its_sessions_and_only_once(filled, beholder, switch, tmp_path):
     def seen():
-        (session,), profile = beholder.json("sessions")["sessions"], profiles.require("ann", GUILTY)
+        (session,), profile = (
+            beholder.json("sessions")["sessions"],
+            profiles.require(home(), "ann", GUILTY),
+        )
         about = [session[key] for key in ("name", "notes", "started", "marks", "metrics")]
-        return about, profile.marks, profile.edits, list(profiles.taught("ann"))
+        return about, profile.marks, profile.edits, list(profiles.taught(home(), "ann"))
 
     theirs = seen()
     assert "Added 0 marks and 0" in beholder("import", export(tmp_path))
@@ -43,12 +46,12 @@ def test_an_export_comes_in_with_its_sessions_and_only_once(filled, beholder, sw
     assert seen() == theirs and theirs[0][4]
     assert "Added 0 marks and 0" in beholder("import", tmp_path / "export.zip")
     assert every_row() == once and [user.name for user in once["users"]] == ["ann"]
-    assert face(50) in exports.export(exports.Format.CSV, Filter())["marks.csv"].decode()
+    assert face(50) in exports.export(home(), exports.Format.CSV, Filter())["marks.csv"].decode()
 
 
 def export(folder):
     (folder / "export.zip").write_bytes(
-        exports.zipped(exports.export(exports.Format.CSV, Filter()))
+        exports.zipped(exports.export(home(), exports.Format.CSV, Filter()))
     )
     return folder / "export.zip"
 
@@ -61,13 +64,13 @@ def test_the_later_mark_stands_whichever_way_exports_go(beholder, switch, tmp_pa
         ("laptop", {two: "unsure"}),
     ):
         switch(place)
-        marking.put("ann", "cats", made, "table")
+        marking.put(home(), "ann", "cats", made, "table")
     for source, target in 3 * [("laptop", "desk"), ("desk", "laptop")]:
         switch(source)
         beholder("export", "--out", tmp_path / "out")
         switch(target)
         said = beholder("import", tmp_path / "out")
-        assert profiles.require("ann", "cats").marks == {one: "irrelevant", two: "unsure"}
+        assert profiles.require(home(), "ann", "cats").marks == {one: "irrelevant", two: "unsure"}
     assert "Added 0 marks" in said
 
 
@@ -75,32 +78,34 @@ def test_a_namesake_can_come_in_under_another_name(filled, beholder, switch, tmp
     export(tmp_path)
     switch("mine")
     beholder("import", tmp_path / "export.zip", "--as", "Ann B")
-    assert profiles.user_names() == ["Ann B"]
+    assert profiles.user_names(home()) == ["Ann B"]
     assert "already as Ann B's" in beholder.error("import", tmp_path / "export.zip")
     (session,) = beholder.json("sessions")["sessions"]
-    sessions.delete(session["id"], with_marks=False)
+    sessions.delete(home(), session["id"], with_marks=False)
     beholder("import", tmp_path / "export.zip", "--as", "Ann B")
     assert beholder.json("sessions")["sessions"][0]["marks"] == session["marks"]
-    assert profiles.require("Ann B", "Chapeaux à l’été").name == GUILTY
+    assert profiles.require(home(), "Ann B", "Chapeaux à l’été").name == GUILTY
 
 
 @pytest.mark.parametrize("merged_in", ["laptop", "desk"])
 def test_the_later_mark_stands_through_a_merge_and_an_import(beholder, switch, tmp_path, merged_in):
     def merge(place):
         if place == merged_in:
-            profiles.merge(profiles.require("ann", "gloomy"), profiles.require("ann", "sad"))
+            profiles.merge(
+                profiles.require(home(), "ann", "gloomy"), profiles.require(home(), "ann", "sad")
+            )
 
     for place, concept, mark in (("laptop", "gloomy", "relevant"), ("desk", "sad", "irrelevant")):
         switch(place)
-        marking.put("ann", "sad", {}, "table")
-        marking.put("ann", concept, {"1" * 64: mark}, "table")
+        marking.put(home(), "ann", "sad", {}, "table")
+        marking.put(home(), "ann", concept, {"1" * 64: mark}, "table")
     switch("laptop")
     merge("laptop")
     export(tmp_path)
     switch("desk")
     beholder("import", tmp_path / "export.zip")
     merge("desk")
-    assert profiles.require("ann", "sad").marks == {"1" * 64: "irrelevant"}
+    assert profiles.require(home(), "ann", "sad").marks == {"1" * 64: "irrelevant"}
 
 
 def test_a_bad_export_is_refused_whole(filled, beholder, switch, tmp_path):
@@ -126,28 +131,30 @@ def table(content):
 @pytest.mark.parametrize("day", [None, date.today()])
 def test_a_filtered_export_follows_merges_and_renames(beholder, switch, tmp_path, name, day):
     for number, concept in enumerate(["first", "second", "third", "apart"]):
-        marking.put("ann", concept, {f"{number:064x}": "relevant"}, "table")
-        sessions.save(sessions.current("ann").id, concept, "")
+        marking.put(home(), "ann", concept, {f"{number:064x}": "relevant"}, "table")
+        sessions.save(home(), sessions.current(home(), "ann").id, concept, "")
     for source, target in (("first", "second"), ("second", "third")):
-        profiles.merge(profiles.require("ann", source), profiles.require("ann", target))
-    profiles.rename(profiles.require("ann", "third"), "last")
-    files = exports.export(exports.Format.CSV, Filter("ann", name, day))
+        profiles.merge(
+            profiles.require(home(), "ann", source), profiles.require(home(), "ann", target)
+        )
+    profiles.rename(profiles.require(home(), "ann", "third"), "last")
+    files = exports.export(home(), exports.Format.CSV, Filter("ann", name, day))
     assert {row["name"] for row in table(files["sessions.csv"])} == {"first", "second", "third"}
     assert sum(row["stands"] == "True" for row in table(files["marks.csv"])) == 3
     (tmp_path / "log.json").write_text(json.dumps(json.loads(files["log.json"]), indent=2))
     switch("mine")
     beholder("import", tmp_path / "log.json")
-    assert list(profiles.taught("ann")) == ["last"]
-    assert len(profiles.require("ann", "first").marks) == 3
+    assert list(profiles.taught(home(), "ann")) == ["last"]
+    assert len(profiles.require(home(), "ann", "first").marks) == 3
 
 
 def test_an_export_replaces_an_earlier_one_and_nothing_else(beholder, tmp_path):
     def content():
         return {path.name: path.read_text() for path in out.iterdir()}
 
-    marking.put("ann", "cats", {"1" * 64: "relevant"}, "table")
-    marking.put("bo", "dogs", {"2" * 64: "relevant"}, "table")
-    profiles.add_user("cy")
+    marking.put(home(), "ann", "cats", {"1" * 64: "relevant"}, "table")
+    marking.put(home(), "bo", "dogs", {"2" * 64: "relevant"}, "table")
+    profiles.add_user(home(), "cy")
     beholder("export", "--out", out := tmp_path / "out", "--user", "ann")
     (out / "stage2-linear.run").write_text(f"7 Q0 {'1' * 64} 1 24 stage2-linear\n")
     (out / "stage2-mine.run").write_text(f"7 Q0 {'1' * 64} 1 0.9 mine\n")
@@ -173,7 +180,7 @@ def test_a_log_is_read_alike_wherever_its_pieces_end(monkeypatch):
 
 def test_an_exported_mark_names_its_image_as_the_collection_where_it_was_made_does():
     one, two = "1" * 64, "2" * 64
-    with writing() as db:
+    with home().writing() as db:
         for name, images in (("small", [one]), ("large", [one, two])):
             db.add(row := Collection(name=name, key=name, folder="", models=[]))
             db.flush()
@@ -186,7 +193,7 @@ def test_an_exported_mark_names_its_image_as_the_collection_where_it_was_made_do
             marks.append(
                 db, [said | {"image": image, "judgment": "unsure", "collection_id": known}]
             )
-    rows = table(exports.export(exports.Format.CSV, Filter())["marks.csv"])
+    rows = table(exports.export(home(), exports.Format.CSV, Filter())["marks.csv"])
     assert [(row["collection"], row["file"]) for row in rows] == [
         ("small", "small/1"),
         ("large", "large/1"),

@@ -14,13 +14,14 @@ from beholder.core.workflows import (
     sessions,
 )
 from beholder.core.workflows.search import Context
+from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 
 pytestmark = pytest.mark.usefixtures("faces")
 
 
 def context(concept=GUILTY):
-    return Context.of_profile("faces", concept, "ann")
+    return Context.of_profile(home(), "faces", concept, "ann")
 
 
 def truthful(meant, numbers):
@@ -47,13 +48,13 @@ def test_an_explanation_adds_up_and_foretells_what_taking_a_mark_back_does(behol
         strongest["influence"], rel=0.2
     )
     assert preview.probability == pytest.approx(after, abs=1e-4)
-    previewed = list(pictures.file_names(list(preview.moves)).values())
+    previewed = list(pictures.file_names(home(), list(preview.moves)).values())
     assert previewed == beholder.files("faces", GUILTY, "--user", "ann", "-k", 5)
 
 
 def test_each_attribute_gets_its_own_part(beholder, tagged):
-    profiles.edit_attribute("ann", GUILTY, Attribute("a full beard", False))
-    profiles.edit_attribute("ann", GUILTY, Attribute("wearing eyeglasses", True))
+    profiles.edit_attribute(home(), "ann", GUILTY, Attribute("a full beard", False))
+    profiles.edit_attribute(home(), "ann", GUILTY, Attribute("wearing eyeglasses", True))
     file = min(tagged["glasses"] & tagged["beard"])
     why = beholder.json("explain", "faces", GUILTY, file, "--user", "ann")
     parts = {part["text"]: part["log_odds"] for part in why["parts"]}
@@ -70,7 +71,7 @@ def test_a_slip_is_the_first_doubt_until_it_is_confirmed(beholder, mark, tagged)
     assert len(listed) == 81 and listed[0]["file"] == slip
     about = {"profile": context().profile.uid, "image": explanations.image_of(context(), slip)}
     marking.record(
-        [marking.MarkEvent(id="kept once", judgment="irrelevant", origin="review", **about)]
+        home(), [marking.MarkEvent(id="kept once", judgment="irrelevant", origin="review", **about)]
     )
     assert {each["file"]: each["doubt"] for each in beholder.json(*doubts)["marks"]}[slip] == 0
 
@@ -83,7 +84,7 @@ def test_a_profile_with_a_meaningless_name_is_described_by_what_was_marked(mark,
     assert any(word in phrase for phrase in descriptions.in_words(context("blicket"), 5).towards)
     (towards, away), _ = descriptions.features(context("blicket"), 1, 5)
     shares = [
-        len(tagged[tag] & set(pictures.file_names(each.images).values()))
+        len(tagged[tag] & set(pictures.file_names(home(), each.images).values()))
         for each in (towards, away)
     ]
     assert shares[0] >= 4 and shares[1] <= 1
@@ -91,11 +92,14 @@ def test_a_profile_with_a_meaningless_name_is_described_by_what_was_marked(mark,
 
 def test_history_shows_what_a_session_changed(mark, tagged):
     mark(truthful(tagged["glasses"], range(1, 21)))
-    sessions.save(sessions.current("ann").id, "Glasses", "")
+    sessions.save(home(), sessions.current(home(), "ann").id, "Glasses", "")
     mark(truthful(tagged["beard"], range(21, 71)))
     later, first = history.steps(context())
     move = history.move(context(), later, 3)
     assert first.session == "Glasses" and not history.move(context(), first, 3).before.towards
     assert (move.before.towards[0], move.after.towards[0]) == ("wearing eyeglasses", "a full beard")
-    assert set(pictures.file_names(list(move.rose)).values()) <= tagged["beard"]
-    assert move.fell and not set(pictures.file_names(list(move.fell)).values()) & tagged["beard"]
+    assert set(pictures.file_names(home(), list(move.rose)).values()) <= tagged["beard"]
+    assert (
+        move.fell
+        and not set(pictures.file_names(home(), list(move.fell)).values()) & tagged["beard"]
+    )

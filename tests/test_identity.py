@@ -13,9 +13,9 @@ from beholder.core.embedding.models import Model
 from beholder.core.images import colours, decoding, identity
 from beholder.core.studies import design
 from beholder.core.workflows import collections, embeddings, examples, indexing, pictures
-from beholder.core.workflows.home import home, writing
 from beholder.core.workflows.studies import lifecycle
 from beholder.db.collection_models import Fingerprint
+from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 from tests.test_images import LINEAR_RGB
 
@@ -42,19 +42,19 @@ def save(faces_folder, tmp_path):
 
 
 def images():
-    return collections.images_by_path(collections.named("set"))
+    return collections.images_by_path(collections.named(home(), "set"))
 
 
 def forget_fingerprints():
     """As a home of format 0002 is after its upgrade."""
-    with writing() as db:
+    with home().writing() as db:
         db.execute(delete(Fingerprint))
 
 
 @pytest.mark.parametrize("is_older", [False, True])
 @pytest.mark.parametrize("form", decoding.FORMATS)
 def test_new_metadata_and_a_new_name_leave_the_image_the_same(save, mark, form, is_older):
-    indexing.add("set", folder := save("a.jpg", form=form, rating=1))
+    indexing.add(home(), "set", folder := save("a.jpg", form=form, rating=1))
     image = identity.file_hash(folder / "a.jpg")
     mark({"a.jpg": "yes"}, collection="set")
     if is_older:
@@ -62,18 +62,20 @@ def test_new_metadata_and_a_new_name_leave_the_image_the_same(save, mark, form, 
     save("b.jpg", form=form, rating=5, dpi=(300, 300))
     assert identity.file_hash(folder / "b.jpg") != image
     save("a.jpg", 2, form)
-    done = indexing.add("set", folder)
+    done = indexing.add(home(), "set", folder)
     assert images()["b.jpg"] == image != images()["a.jpg"]
-    assert (done.added, done.left) == (1, 0) and pictures.original(image) == folder / "b.jpg"
+    assert (done.added, done.left) == (1, 0) and pictures.original(
+        home(), image
+    ) == folder / "b.jpg"
 
 
 @pytest.mark.parametrize("form", ["JPEG", "PNG"])
 def test_an_older_image_without_a_thumbnail_is_known_by_its_earlier_bytes(save, form):
-    indexing.add("set", folder := save("a.jpg", form=form))
+    indexing.add(home(), "set", folder := save("a.jpg", form=form))
     before = images()
     forget_fingerprints()
     shutil.rmtree(home().cache / "thumbnails")
-    indexing.add("set", save("a.jpg", form=form, rating=5))
+    indexing.add(home(), "set", save("a.jpg", form=form, rating=5))
     assert images() == before and identity.file_hash(folder / "a.jpg") != before["a.jpg"]
 
 
@@ -82,7 +84,7 @@ def test_an_older_image_without_a_thumbnail_is_known_by_its_earlier_bytes(save, 
 def test_other_pixels_are_another_image_and_the_refresh_says_so(
     save, mark, beholder, form, is_older
 ):
-    indexing.add("set", folder := save("a.jpg", form=form))
+    indexing.add(home(), "set", folder := save("a.jpg", form=form))
     mark({"a.jpg": "yes"}, collection="set")
     if is_older:
         forget_fingerprints()
@@ -100,13 +102,15 @@ def test_a_turn_or_a_colour_profile_changes_what_is_seen(save, form):
 
 
 def test_a_file_is_found_again_before_any_refresh(save, beholder):
-    indexing.add("set", folder := save("a.jpg"))
+    indexing.add(home(), "set", folder := save("a.jpg"))
     save("a.jpg", rating=5)
     shutil.rmtree(home().cache)
     home.cache_clear()
-    assert pictures.original(images()["a.jpg"]) == folder / "a.jpg"
+    assert pictures.original(home(), images()["a.jpg"]) == folder / "a.jpg"
     assert beholder.files("set", GUILTY, "--stage", 1) == ["a.jpg"]
-    assert examples.keep_upload("a.jpg", (folder / "a.jpg").read_bytes()) == images()["a.jpg"]
+    assert (
+        examples.keep_upload(home(), "a.jpg", (folder / "a.jpg").read_bytes()) == images()["a.jpg"]
+    )
 
 
 @pytest.mark.parametrize("is_frozen", [False, True])
@@ -115,20 +119,20 @@ def test_colours_that_were_misread_are_read_again_unless_frozen(save, faces, is_
         save(f"{number}.jpg", number)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(colours, "coding", lambda image: None)
-        indexing.add("set", folder := save("a.jpg", icc_profile=LINEAR_RGB))
+        indexing.add(home(), "set", folder := save("a.jpg", icc_profile=LINEAR_RGB))
     forget_fingerprints()
     if is_frozen:
         small = {"name": "S", "collection": "set", "concepts": [GUILTY], "k": 2, "sessions": 1}
         conditions = [{"name": "Plain", "stage": 1}, {"name": "Mine", "stage": 7}]
-        lifecycle.launch(design.checked(small | {"rounds": 1, "conditions": conditions}))
+        lifecycle.launch(home(), design.checked(small | {"rounds": 1, "conditions": conditions}))
 
     def stored():
-        index = embeddings.index(collections.named("set"))
-        thumbnail = Image.open(io.BytesIO(pictures.thumbnail(images()["a.jpg"])))
+        index = embeddings.index(collections.named(home(), "set"))
+        thumbnail = Image.open(io.BytesIO(pictures.thumbnail(home(), images()["a.jpg"])))
         return index.spaces[Model.CLIP].vectors, np.mean(thumbnail)
 
     old, _ = stored()
-    indexing.add("set", folder)
+    indexing.add(home(), "set", folder)
     new, brightness = stored()
     right = np.mean(decoding.open_picture(folder / "a.jpg", batches.DECODED_SIDE))
     assert (abs(brightness - right) < 1) != is_frozen

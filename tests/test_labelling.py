@@ -9,9 +9,10 @@ from collections import Counter
 import pytest
 
 from beholder.core.judgment import Judgment
-from beholder.core.workflows import indexing, label_exports, marking, profiles, rankers
+from beholder.core.workflows import indexing, label_exports, marking, profiles
 from beholder.core.workflows.labelling import Labelling
 from beholder.core.workflows.search import Context
+from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 
 LABEL = ("label", "own", GUILTY, "--user", "ann", "--out")
@@ -23,13 +24,13 @@ def folder(cached, faces_folder, tmp_path, mark, tagged):
     own = shutil.copytree(faces_folder, tmp_path / "own")
     for number in (1, 60, 61):
         shutil.copy(own / face(number), own / f"second_{number}.jpg")
-    indexing.add("own", own)
+    indexing.add(home(), "own", own)
     mark({face(n): face(n) in tagged["beard"] for n in range(1, 21)}, collection="own")
     return own
 
 
 def labelling():
-    return Labelling(Context.of_profile("own", GUILTY, "ann"))
+    return Labelling(Context.of_profile(home(), "own", GUILTY, "ann"))
 
 
 def kinds(table):
@@ -37,7 +38,7 @@ def kinds(table):
 
 
 def test_the_concepts_threshold_applies_unless_a_run_gives_another(beholder, tmp_path):
-    profiles.set_threshold(profiles.require("ann", GUILTY), 1)
+    profiles.set_threshold(profiles.require(home(), "ann", GUILTY), 1)
     for option, relevant in ((["--threshold", 0], 78), ([], 0)):
         beholder(*LABEL, tmp_path / "a.csv", *option)
         assert kinds(tmp_path / "a.csv")["prediction", "relevant"] == relevant
@@ -76,12 +77,12 @@ def test_a_folder_export_that_fails_leaves_nothing(beholder, tmp_path, monkeypat
 def test_an_audit_outlasts_a_restart_and_a_new_threshold_but_not_more_teaching(mark):
     mark({face(21): "no"}, collection="own")
     drawn = labelling().start_audit().pool
-    marking.put("ann", GUILTY, dict.fromkeys(drawn, Judgment.RELEVANT), "audit")
-    rankers.forget()
-    profiles.set_threshold(profiles.require("ann", GUILTY), 0.3)
+    marking.put(home(), "ann", GUILTY, dict.fromkeys(drawn, Judgment.RELEVANT), "audit")
+    home().forget("indexes")
+    profiles.set_threshold(profiles.require(home(), "ann", GUILTY), 0.3)
     assert labelling().quality() and not labelling().audit_notice
     mark({face(21): "yes"}, collection="own")
     assert labelling().quality() is None and "new one" in labelling().audit_notice
     again = labelling().start_audit().pool
-    marking.put("ann", GUILTY, dict.fromkeys(again, Judgment.IRRELEVANT), "audit")
+    marking.put(home(), "ann", GUILTY, dict.fromkeys(again, Judgment.IRRELEVANT), "audit")
     assert set(labelling().audited) == set(again) and labelling().quality()

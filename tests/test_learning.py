@@ -22,6 +22,7 @@ from beholder.core.workflows import (
 )
 from beholder.core.workflows.labelling import Labelling
 from beholder.core.workflows.search import Context, Search
+from beholder.pages.server.served import home
 from tests.conftest import FACES, GUILTY, face
 
 pytestmark = pytest.mark.usefixtures("faces")
@@ -44,11 +45,11 @@ def test_a_simulation_asks_what_a_person_would_be_asked(beholder, mark, tagged):
     for _ in range(2):
         asked = beholder.files("faces", GUILTY, "--user", "ann", "--mode", "teach", "-k", 10)
         mark({file: file in tagged["hat"] for file in asked})
-    index = embeddings.index(collections.named("faces"))
-    ranker, _ = simulations.unmarked_ranker(Search("faces", GUILTY))
+    index = embeddings.index(collections.named(home(), "faces"))
+    ranker, _ = simulations.unmarked_ranker(home(), Search("faces", GUILTY))
     answers = np.isin(index.files, list(tagged["hat"]))
     ((_, is_marked),) = taught(ranker, answers, np.ones(FACES, bool), Protocol(checkpoints=(20,)))
-    assert (is_marked == ~index.without(profiles.require("ann", GUILTY).marks)).all()
+    assert (is_marked == ~index.without(profiles.require(home(), "ann", GUILTY).marks)).all()
 
 
 def test_a_simulation_learns_real_labels_but_not_shuffled_ones(beholder, tagged, tmp_path):
@@ -76,19 +77,19 @@ def test_the_group_counts_only_when_chosen(beholder, mark, tagged):
     alone = hats()
     mark({face(n): face(n) in tagged["hat"] for n in range(1, FACES)}, "bo")
     assert hats() == alone < 5 < hats("--group")
-    profiles.choose_group("ann", GUILTY, True)
+    profiles.choose_group(home(), "ann", GUILTY, True)
     assert hats() == hats("--group")
 
 
 def test_an_uploaded_example_starts_a_concept_without_words(beholder, faces_folder, tagged):
     file = min(tagged["glasses"] & tagged["beard"])
-    image = examples.keep_upload("mine.jpg", (faces_folder / file).read_bytes() + b"\0")
-    concept = examples.start("ann", image, "mine.jpg")
+    image = examples.keep_upload(home(), "mine.jpg", (faces_folder / file).read_bytes() + b"\0")
+    concept = examples.start(home(), "ann", image, "mine.jpg")
     for stage in (1, 7):
         first, *rest = beholder.files("faces", concept, "--user", "ann", "--stage", stage, "-k", 4)
         assert first == file and set(rest) <= tagged["glasses"] | tagged["beard"]
     with pytest.raises(BeholderError, match="not an image"):
-        examples.keep_upload("notes.jpg", b"text")
+        examples.keep_upload(home(), "notes.jpg", b"text")
 
 
 def test_marks_survive_a_change_of_model_and_stage_7_uses_both(
@@ -144,13 +145,13 @@ def test_labels_as_json_lines_and_as_folders_agree(label, beholder, tmp_path, fa
 
 def test_an_audit_gives_estimates_once_finished_and_teaches_nothing(label):
     def labelling():
-        return Labelling(Context.of_profile("faces", GUILTY, "ann"))
+        return Labelling(Context.of_profile(home(), "faces", GUILTY, "ann"))
 
     before = labelling()
     first, *rest = before.start_audit().pool
     assert not {first, *rest} & set(before.profile.marks)
-    marking.put("ann", GUILTY, dict.fromkeys(rest, Judgment.RELEVANT), "audit")
+    marking.put(home(), "ann", GUILTY, dict.fromkeys(rest, Judgment.RELEVANT), "audit")
     assert labelling().quality() is None
-    marking.put("ann", GUILTY, {first: Judgment.RELEVANT}, "audit")
+    marking.put(home(), "ann", GUILTY, {first: Judgment.RELEVANT}, "audit")
     assert labelling().quality().relevant.value >= 6  # Of the 7 that are left.
     assert (labelling().probabilities == before.probabilities).all()

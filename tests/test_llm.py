@@ -9,6 +9,7 @@ from beholder.core.errors import BeholderError
 from beholder.core.workflows import exports, profiles
 from beholder.core.workflows.sessions import Filter
 from beholder.core.workflows.studies import lifecycle
+from beholder.pages.server.served import home
 from tests.conftest import GUILTY, every_row
 from tests.llm_server import completion, reply, serving
 from tests.test_studies import launch
@@ -67,8 +68,8 @@ def test_a_reply_is_cached_and_recorded_with_the_rankings_that_used_it(groq, beh
 
 def test_the_prompt_has_what_this_profile_knows_and_no_others(groq, beholder, mark, tagged):
     mark(dict.fromkeys(tagged["hat"], "yes") | dict.fromkeys(tagged["sad"] - tagged["hat"], "no"))
-    profiles.edit_attribute("ann", GUILTY, Attribute("blushing", True))
-    profiles.edit_attribute("ann", GUILTY, Attribute("an angry glare", False, weight=0))
+    profiles.edit_attribute(home(), "ann", GUILTY, Attribute("blushing", True))
+    profiles.edit_attribute(home(), "ann", GUILTY, Attribute("an angry glare", False, weight=0))
     attributes, _ = search(beholder, "--user", "ann")
     search(beholder, "--user", "bo")
     ann, bo = (json.loads(r["messages"][1]["content"])["profile"] for r in groq.requests)
@@ -112,7 +113,7 @@ def test_a_failure_gives_one_line_and_offline_attributes(
     assert says in notice and notice.count("\n") == 1 and len(groq.requests) == 1
     assert {each["source"] for each in attributes} == {"offline"}
     stored = b"".join(file.read_bytes() for file in empty_home.glob("beholder.db*"))
-    stored += b"".join(exports.export(exports.Format.CSV, Filter()).values())
+    stored += b"".join(exports.export(home(), exports.Format.CSV, Filter()).values())
     assert KEY not in notice + caplog.text and KEY.encode() not in stored
 
     groq.status, groq.body = 200, reply()
@@ -132,7 +133,7 @@ def test_a_launch_freezes_the_llms_attributes_for_every_concept_or_nothing(groq,
     groq.limited, groq.retry_after = range(2, 100), retry_after
     with pytest.raises(BeholderError, match=r"a beard.*nothing was launched.*rate limit"):
         launch(concepts=["a hat", "a beard"])
-    assert lifecycle.every() == []
+    assert lifecycle.every(home()) == []
     groq.limited, groq.requests = (), []
     assert launch(concepts=["a hat", "a beard"]).state == "open" and len(groq.requests) == 1
 

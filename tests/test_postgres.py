@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from beholder.core.workflows import marking, profiles
-from beholder.core.workflows.home import home
 from beholder.db import sqlite
+from beholder.pages.server.served import home
 from benchmarks.app_server import App, vacant_port
 from tests.conftest import GUILTY, every_row, face
 
@@ -34,7 +34,7 @@ def test_a_home_moves_with_every_row(
 
 def test_a_move_overwrites_nothing(new_database, beholder, configure, empty_home):
     configure(BEHOLDER_DATABASE_URL=new_database())
-    profiles.add_user("ann")
+    profiles.add_user(home(), "ann")
     with sqlite.opened(empty_home / "beholder.db"):
         pass
     assert "not empty" in beholder.error("move") and (empty_home / "beholder.db").exists()
@@ -42,8 +42,8 @@ def test_a_move_overwrites_nothing(new_database, beholder, configure, empty_home
 
 def test_two_app_processes_store_the_same_marks_once(new_database, configure, tmp_path):
     configure(BEHOLDER_DATABASE_URL=new_database())
-    marking.put("ann", "cats", {}, "table")
-    about = {"profile": profiles.require("ann", "cats").uid, "judgment": "relevant"}
+    marking.put(home(), "ann", "cats", {}, "table")
+    about = {"profile": profiles.require(home(), "ann", "cats").uid, "judgment": "relevant"}
     events = [about | {"id": f"event-{n:03}", "image": f"{n:064x}"} for n in range(40)]
     with App(tmp_path) as one, App(tmp_path) as other, ThreadPoolExecutor(8) as pool:
         sent = [

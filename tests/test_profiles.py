@@ -8,6 +8,7 @@ from beholder.core.steering.stage import Stage
 from beholder.core.workflows import pictures, profiles, sessions
 from beholder.core.workflows.labelling import Labelling
 from beholder.core.workflows.search import Context
+from beholder.pages.server.served import home
 from tests.conftest import FACES, GUILTY, face
 
 pytestmark = pytest.mark.usefixtures("faces")
@@ -15,8 +16,8 @@ STEERED = [stage.value for stage in Stage][1:]
 
 
 def by_file(concept, user="ann"):
-    marks = profiles.require(user, concept).marks
-    return {file: marks[image] for image, file in pictures.file_names(list(marks)).items()}
+    marks = profiles.require(home(), user, concept).marks
+    return {file: marks[image] for image, file in pictures.file_names(home(), list(marks)).items()}
 
 
 @pytest.mark.parametrize("stage", STEERED)
@@ -42,7 +43,7 @@ def test_one_users_profile_never_changes_anothers_ranking(beholder, mark, tagged
     mark({face(1): "yes", face(2): "no"}, user="bo")
     before = results("--user", "bo"), results()
     mark(dict.fromkeys(tagged["hat"], "yes"))
-    profiles.edit_attribute("ann", GUILTY, Attribute("a hat", True))
+    profiles.edit_attribute(home(), "ann", GUILTY, Attribute("a hat", True))
     assert (results("--user", "bo"), results()) == before
 
 
@@ -76,7 +77,7 @@ def test_edits_to_attributes_stay_in_the_profile(beholder):
         Attribute(second, True, 0.25),
         Attribute("a cap", False),
     ):
-        profiles.edit_attribute("ann", GUILTY, edit)
+        profiles.edit_attribute(home(), "ann", GUILTY, edit)
     assert first not in weights() and (weights()[second], weights()["a cap"]) == (0.25, 1)
     assert weights("--positive", "tears") == {second: 0.25, "a cap": 1, "tears": 1}
     assert "tears" not in weights()
@@ -87,10 +88,10 @@ def test_a_renamed_concept_answers_to_both_names_and_only_for_its_user(mark):
         mark({face(1): "yes"}, user)
     mark({face(2): "yes"}, concept="taken")
     with pytest.raises(BeholderError, match="Merge"):
-        profiles.rename(profiles.require("ann", GUILTY), "Taken")
-    profiles.rename(profiles.require("ann", GUILTY), "Guilt")
+        profiles.rename(profiles.require(home(), "ann", GUILTY), "Taken")
+    profiles.rename(profiles.require(home(), "ann", GUILTY), "Guilt")
     assert by_file("guilt") == by_file(GUILTY) == {face(1): "relevant"}
-    assert (list(profiles.taught("ann")), list(profiles.taught("bo"))) == (
+    assert (list(profiles.taught(home(), "ann")), list(profiles.taught(home(), "bo"))) == (
         ["taken", "Guilt"],
         [GUILTY],
     )
@@ -100,16 +101,16 @@ def test_in_a_merge_the_later_mark_stands_and_a_delete_takes_both(mark, beholder
     mark({face(1): "yes", face(2): "yes"}, concept="old")
     mark({face(2): "no", face(3): "no"}, concept="new")
     mark({face(3): "unsure"}, concept="old")
-    profiles.edit_attribute("ann", "old", Attribute("tears", True))
-    profiles.merge(profiles.require("ann", "old"), profiles.require("ann", "new"))
+    profiles.edit_attribute(home(), "ann", "old", Attribute("tears", True))
+    profiles.merge(profiles.require(home(), "ann", "old"), profiles.require(home(), "ann", "new"))
     assert (
         by_file("old")
         == by_file("new")
         == {face(1): "relevant", face(2): "irrelevant", face(3): "unsure"}
     )
-    assert profiles.require("ann", "new").edits == (Attribute("tears", True),)
-    profiles.delete(profiles.require("ann", "new"))
-    assert profiles.find("ann", "old") is None
+    assert profiles.require(home(), "ann", "new").edits == (Attribute("tears", True),)
+    profiles.delete(profiles.require(home(), "ann", "new"))
+    assert profiles.find(home(), "ann", "old") is None
     assert beholder.json("sessions")["sessions"][0]["marks"] == {}
 
 
@@ -121,21 +122,23 @@ def test_a_query_longer_than_the_model_reads_gets_a_notice(beholder):
 
 def test_a_merged_mark_keeps_its_age_and_goes_with_its_session(mark):
     mark({face(1): "yes", face(2): "yes"}, concept="first")
-    monday = sessions.current("ann").id
-    sessions.save(monday, "", "")
+    monday = sessions.current(home(), "ann").id
+    sessions.save(home(), monday, "", "")
     mark({face(1): "no"}, concept="second")
     mark({face(3): "no"}, concept="third")
     for source in ("first", "second"):
-        profiles.merge(profiles.require("ann", source), profiles.require("ann", "third"))
+        profiles.merge(
+            profiles.require(home(), "ann", source), profiles.require(home(), "ann", "third")
+        )
     assert by_file("third")[face(1)] == "irrelevant"
-    sessions.delete(monday, with_marks=True)
+    sessions.delete(home(), monday, with_marks=True)
     assert set(by_file("third")) == {face(1), face(3)}
 
 
 def test_a_renamed_concept_is_searched_in_its_first_words(mark, beholder):
     mark({face(1): "yes"})
     before = beholder.files("faces", GUILTY, "--user", "ann")
-    profiles.rename(profiles.require("ann", GUILTY), "Pilot 3")
+    profiles.rename(profiles.require(home(), "ann", GUILTY), "Pilot 3")
     assert beholder.files("faces", "pilot 3", "--user", "ann") == before
 
 
@@ -155,11 +158,11 @@ def test_of_an_export_only_ones_own_standing_marks_are_imported(mark, beholder, 
 
 def test_an_audit_is_held_out_however_it_is_marked_and_only_while_it_is_on_record(mark):
     def labelling():
-        return Labelling(Context.of_profile("faces", GUILTY, "ann"))
+        return Labelling(Context.of_profile(home(), "faces", GUILTY, "ann"))
 
     mark({face(1): "yes"})
-    drawn = pictures.file_names(labelling().start_audit().pool[:5])
+    drawn = pictures.file_names(home(), labelling().start_audit().pool[:5])
     mark(dict.fromkeys(drawn.values(), "yes"))
     assert len(labelling().profile.fitted) == 1 and labelling().quality() is None
-    sessions.delete(sessions.current("ann").id, with_marks=False)
+    sessions.delete(home(), sessions.current(home(), "ann").id, with_marks=False)
     assert len(labelling().profile.fitted) == 6 and labelling().quality() is None

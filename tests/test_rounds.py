@@ -6,18 +6,18 @@ import pytest
 
 from beholder.core.steering.stage import Stage
 from beholder.core.workflows import marking, metrics, profiles, rounds, searching, sessions
-from beholder.core.workflows.home import writing
 from beholder.core.workflows.marking import MarkEvent
 from beholder.core.workflows.search import Context, Search
 from beholder.core.workflows.suggestions import Answer
 from beholder.db import base, models
+from beholder.pages.server.served import home
 from tests.conftest import GUILTY, every_row
 
 pytestmark = pytest.mark.usefixtures("faces")
 
 
 def context(query=GUILTY, stage=Stage.PERSONAL):
-    return Context(Search("faces", query, "ann", stage=stage))
+    return Context(home(), Search("faces", query, "ann", stage=stage))
 
 
 def batch(query=GUILTY):
@@ -26,8 +26,8 @@ def batch(query=GUILTY):
 
 def click(shown, image, judgment):
     about = {"profile": shown.profile_uid, "round": shown.id, "image": image}
-    marking.record([MarkEvent(id=base.random_id(), judgment=judgment, **about)])
-    return rounds.find(shown.id)
+    marking.record(home(), [MarkEvent(id=base.random_id(), judgment=judgment, **about)])
+    return rounds.find(home(), shown.id)
 
 
 def test_a_round_has_no_score_until_one_of_its_top_ten_is_judged():
@@ -49,18 +49,22 @@ def test_a_sessions_count_leaves_out_marks_that_were_taken_back():
     shown = batch()
     for place, judgment in ((0, "relevant"), (1, "relevant"), (1, "irrelevant"), (0, None)):
         click(shown, shown.pool[place], judgment)
-    session = sessions.current("ann")
-    assert sessions.marks_made([session]) == {session.id: {GUILTY: 1}}
+    session = sessions.current(home(), "ann")
+    assert sessions.marks_made(home(), [session]) == {session.id: {GUILTY: 1}}
 
 
 def test_marks_score_the_round_on_screen_also_after_a_long_pause():
     shown = batch()
-    with writing() as db:
+    with home().writing() as db:
         db.get(models.Session, shown.session_id).active_at -= sessions.IDLE + timedelta(minutes=1)
     assert click(shown, shown.pool[0], "relevant").precision(shown.rankings[0]).low == 0.1
-    assert sessions.current("ann").id != shown.session_id
-    marking.put("ann", GUILTY, {shown.pool[1]: "relevant"}, "table")
-    assert len(rounds.find(shown.id).marks) == 1 < len(profiles.require("ann", GUILTY).marks)
+    assert sessions.current(home(), "ann").id != shown.session_id
+    marking.put(home(), "ann", GUILTY, {shown.pool[1]: "relevant"}, "table")
+    assert (
+        len(rounds.find(home(), shown.id).marks)
+        == 1
+        < len(profiles.require(home(), "ann", GUILTY).marks)
+    )
 
 
 @pytest.mark.parametrize(("query", "is_told"), [("собака", True), ("狗", True), ("un café", False)])

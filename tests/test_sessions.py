@@ -21,20 +21,21 @@ from beholder.core.workflows.search import Context, Search
 from beholder.core.workflows.sessions import Filter
 from beholder.core.workflows.suggestions import Answer
 from beholder.db import base
+from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 
 pytestmark = pytest.mark.usefixtures("faces")
 
 
 def context(query=GUILTY, point=None):
-    return Context(Search("faces", query, "ann"), point=point)
+    return Context(home(), Search("faces", query, "ann"), point=point)
 
 
 def judge(shown, meant, images=None):
-    files = pictures.file_names(images or shown.pool)
+    files = pictures.file_names(home(), images or shown.pool)
     marks = {i: Judgment.RELEVANT if f in meant else Judgment.IRRELEVANT for i, f in files.items()}
-    marking.put("ann", shown.concept, marks, "table")
-    return rounds.find(shown.id)
+    marking.put(home(), "ann", shown.concept, marks, "table")
+    return rounds.find(home(), shown.id)
 
 
 def comparison(query=GUILTY):
@@ -66,13 +67,13 @@ def test_a_ranking_is_scored_as_it_was_shown(played, beholder):
 
 
 def test_a_closed_session_keeps_its_score_until_it_is_resumed(played, beholder, mark):
-    first = sessions.current("ann")
-    sessions.save(first.id, "Monday", "Went well")
+    first = sessions.current(home(), "ann")
+    sessions.save(home(), first.id, "Monday", "Went well")
     mark({played[0]: "no"})
     assert linear(beholder)["p_at_10"] == 0.3
-    sessions.resume(first.id)
+    sessions.resume(home(), first.id)
     assert linear(beholder)["p_at_10"] == 0.2
-    assert [(s.name, s.is_open) for s in sessions.matching(Filter())] == [
+    assert [(s.name, s.is_open) for s in sessions.matching(home(), Filter())] == [
         ("", False),
         ("Monday", True),
     ]
@@ -82,7 +83,7 @@ def test_another_day_is_another_session(played, beholder, mark, monkeypatch):
     tomorrow = base.now() + timedelta(days=1)
     monkeypatch.setattr(base, "now", lambda: tomorrow)
     mark({played[0]: "no"})
-    assert len(sessions.matching(Filter())) == 2 and linear(beholder)["p_at_10"] == 0.3
+    assert len(sessions.matching(home(), Filter())) == 2 and linear(beholder)["p_at_10"] == 0.3
 
 
 def test_sessions_are_filtered_by_user_concept_and_date(played, mark):
@@ -90,7 +91,7 @@ def test_sessions_are_filtered_by_user_concept_and_date(played, mark):
     today, day = date.today(), timedelta(1)
 
     def users(**filters):
-        return [session.user for session in sessions.matching(Filter(**filters))]
+        return [session.user for session in sessions.matching(home(), Filter(**filters))]
 
     assert (users(user="BO"), users(concept=GUILTY), users(concept="Hats")) == (
         ["bo"],
@@ -103,8 +104,11 @@ def test_sessions_are_filtered_by_user_concept_and_date(played, mark):
 
 @pytest.mark.parametrize(("with_marks", "left"), [(False, 5), (True, 0)])
 def test_deleting_a_session_erases_its_marks_only_if_asked(played, with_marks, left):
-    sessions.delete(sessions.current("ann").id, with_marks)
-    assert not sessions.matching(Filter()) and len(profiles.require("ann", GUILTY).marks) == left
+    sessions.delete(home(), sessions.current(home(), "ann").id, with_marks)
+    assert (
+        not sessions.matching(home(), Filter())
+        and len(profiles.require(home(), "ann", GUILTY).marks) == left
+    )
 
 
 def test_the_next_batch_is_new_even_if_little_was_marked(tagged):
@@ -123,7 +127,8 @@ def test_a_blind_round_pools_unmarked_images_and_tells_nothing_until_it_is_done(
     assert not set(shown.pool) & set(context().profile.marks)
     assert "P@" not in judge(shown, tagged["guilty"], shown.pool[1:]).verdict
     hits = [
-        len(tagged["guilty"] & set(pictures.file_names(r.images).values())) for r in shown.rankings
+        len(tagged["guilty"] & set(pictures.file_names(home(), r.images).values()))
+        for r in shown.rankings
     ]
     assert judge(shown, tagged["guilty"]).verdict.endswith(f"{(hits[1] - hits[0]) / 10:+.1f}")
 
@@ -180,13 +185,13 @@ def test_exported_csv_has_every_mark_and_no_formula(played, beholder, mark, tmp_
 
 def test_a_ranking_can_be_made_again_after_its_profile_has_moved_on(tagged, mark):
     mark({face(n): face(n) in tagged["hat"] for n in range(1, 30)}, "bo")
-    profiles.choose_group("ann", GUILTY, True)
+    profiles.choose_group(home(), "ann", GUILTY, True)
     first = searching.batch(context(), Answer())
     first = judge(first, tagged["sad"], first.pool[:12])
-    teaching = Context(Search("faces", GUILTY, "ann", mode=Mode.TEACH))
+    teaching = Context(home(), Search("faces", GUILTY, "ann", mode=Mode.TEACH))
     shown = [first, searching.batch(teaching, Answer(), after=first), comparison()]
     judge(shown[-1], tagged["beard"])
-    profiles.choose_group("ann", GUILTY, False)
+    profiles.choose_group(home(), "ann", GUILTY, False)
     for each in shown:
         assert tuple(rounds.again(each, ranking).scores for ranking in each.rankings) == tuple(
             r.scores for r in each.rankings

@@ -15,7 +15,7 @@ from beholder.core.steering import msae, stages
 from beholder.core.steering.evidence import Evidence, Marked, Side, Strengths, joined
 from beholder.core.steering.sae_training import train
 from beholder.core.vectors import unit
-from beholder.core.workflows import autoencoders, rankers
+from beholder.core.workflows import autoencoders
 from beholder.core.workflows.studies.results import Results
 from tests.conftest import GUILTY
 from tests.test_studies import complete, launch
@@ -138,7 +138,7 @@ def test_a_failed_download_is_tried_again_but_studies_keep_their_sae(
     complete(study, set())
 
     checkpoint[1].replace(download)
-    rankers.forget()
+    home().forget("indexes")
     assert beholder.json("search", "faces", GUILTY, "--stage", 6)["sae"].startswith("MSAE")
     complete(study, set())
     results = Results(study)

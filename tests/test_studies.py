@@ -16,6 +16,7 @@ from beholder.core.workflows.studies import lifecycle, participants, taking_part
 from beholder.core.workflows.studies.participants import Standing
 from beholder.core.workflows.studies.results import Results
 from beholder.db import base
+from beholder.pages.server.served import home
 from benchmarks.simulated_participant import behind, take_session
 from benchmarks.study_checks import largest_differences
 from tests.conftest import FACES, GUILTY, every_row, face
@@ -41,7 +42,7 @@ SMALL = {
 
 
 def launch(**changes):
-    return lifecycle.launch(design.checked(SMALL | changes))[0]
+    return lifecycle.launch(home(), design.checked(SMALL | changes))[0]
 
 
 def liking(meant):
@@ -76,7 +77,7 @@ def test_the_download_agrees_with_other_libraries(beholder, tagged, tmp_path, pr
         ).toml()
     )
     assert "take_part=" in beholder("study", "launch", tmp_path / "d.toml")
-    study = lifecycle.named("small")
+    study = lifecycle.named(home(), "small")
     people = [complete(study, tagged[tag]) for tag in ("glasses", "beard", "hat", "earrings") * 2]
     participants.set_excluded(people[0], True, "A pilot")
     beholder("study", "export", "Small", "--out", tmp_path / "all.zip")
@@ -111,9 +112,13 @@ def test_a_profile_carries_over_sessions_and_is_its_owners(tagged):
 
 def test_participants_are_in_no_list_group_or_export(tagged):
     complete(launch(), tagged["hat"])
-    assert profiles.user_names() == profiles.others("ann", GUILTY) == []
-    assert sessions.matching(sessions.Filter()) == sessions.concept_names(None) == []
-    assert exports.export(exports.Format.CSV, sessions.Filter())["marks.csv"].count(b"\n") == 1
+    assert profiles.user_names(home()) == profiles.others(home(), "ann", GUILTY) == []
+    assert (
+        sessions.matching(home(), sessions.Filter()) == sessions.concept_names(home(), None) == []
+    )
+    assert (
+        exports.export(home(), exports.Format.CSV, sessions.Filter())["marks.csv"].count(b"\n") == 1
+    )
 
 
 def test_a_launch_freezes_the_design_the_attributes_and_the_collection(
@@ -129,34 +134,34 @@ def test_a_launch_freezes_the_design_the_attributes_and_the_collection(
     with pytest.raises(BeholderError, match="frozen"):
         launch(k=3)
     with pytest.raises(BeholderError, match="frozen"):
-        collections.remove(collections.named("faces"))
+        collections.remove(collections.named(home(), "faces"))
     moved = shutil.copytree(faces_folder, tmp_path / "moved", ignore=lambda *_: [face(1)])
     assert beholder.json("add", "faces", moved)["images"] == FACES
 
 
 def test_a_draft_is_replaced_only_by_its_own_id(beholder, tmp_path):
-    draft = lifecycle.save_draft(design.checked(SMALL))
+    draft = lifecycle.save_draft(home(), design.checked(SMALL))
     namesake = design.checked(SMALL | {"name": "small", "k": 3})
     with pytest.raises(BeholderError, match="already a draft named Small"):
-        lifecycle.save_draft(namesake)
+        lifecycle.save_draft(home(), namesake)
     (tmp_path / "d.toml").write_text(namesake.toml())
     assert "already a draft" in beholder.error("study", "launch", tmp_path / "d.toml")
-    assert lifecycle.every() == [draft]
+    assert lifecycle.every(home()) == [draft]
     assert launch().id == draft.id
     lifecycle.delete(draft)
     with pytest.raises(BeholderError, match="deleted"):
-        lifecycle.save_draft(namesake, draft)
+        lifecycle.save_draft(home(), namesake, draft)
 
 
 def test_a_draft_is_launched_once_and_as_it_was_seen():
-    seen = lifecycle.save_draft(design.checked(SMALL))
-    changed = lifecycle.save_draft(design.checked(SMALL | {"k": 3}), seen)
+    seen = lifecycle.save_draft(home(), design.checked(SMALL))
+    changed = lifecycle.save_draft(home(), design.checked(SMALL | {"k": 3}), seen)
     with pytest.raises(BeholderError, match="changed meanwhile"):
         lifecycle.launch_draft(seen)
     with ThreadPoolExecutor() as pool:
         clicks = [pool.submit(lifecycle.launch_draft, changed) for _ in range(2)]
     first, second = sorted(clicks, key=lambda click: bool(click.exception()))
-    assert lifecycle.every() == [first.result()[0]]
+    assert lifecycle.every(home()) == [first.result()[0]]
     assert "launched already" in str(second.exception())
 
 
@@ -166,7 +171,7 @@ def test_a_design_launches_only_if_no_part_can_run_out_of_images(fresh_parts):
     many = [{"name": f"c{n}", "stage": 1} for n in range(6)]
     with pytest.raises(BeholderError, match=f"needs {112 if fresh_parts else 128}"):
         launch(**shape, conditions=many)
-    assert lifecycle.every() == []
+    assert lifecycle.every(home()) == []
     assert launch(**shape, conditions=many[:4]).state == "open"
 
 
@@ -175,16 +180,16 @@ def test_names_that_are_spaced_oddly_reach_the_results(tagged):
     conditions = [{"name": "Plain  CLIP", "stage": 1}, {"name": "My\n\nown", "stage": 7}]
     odd = {"name": "A  study", "collection": " FACES", "rounds": 1, "sessions": 1}
     complete(launch(**odd, concepts=concepts, conditions=conditions), tagged["hat"])
-    results = Results(lifecycle.named("a study"))
+    results = Results(lifecycle.named(home(), "a study"))
     assert set(results.scores["concept"]) == set(results.study.attributes) == set(concepts)
     assert b"{My own}" in results.files()["table.tex"] and results.not_reproduced() == (0, 4)
 
 
 def test_a_preview_leaves_nothing(tagged, empty_home):
     before = every_row()
-    complete(lifecycle.preview(design.checked(SMALL | {"gap_hours": 24})), tagged["hat"])
-    assert lifecycle.every() == []
-    lifecycle.end_previews()
+    complete(lifecycle.preview(home(), design.checked(SMALL | {"gap_hours": 24})), tagged["hat"])
+    assert lifecycle.every(home()) == []
+    lifecycle.end_previews(home())
     assert every_row() == before
 
 
@@ -209,11 +214,15 @@ def test_prolifics_id_leads_back_to_the_same_person_and_the_study_fills_and_clos
     study = launch(most_participants=1)
     person = participants.consent(study, None, "abc")
     assert (
-        participants.by_token(study.token, "abc")[1].id
+        participants.by_token(home(), study.token, "abc")[1].id
         == participants.consent(study, None, "abc").id
         == person.id
     )
-    assert participants.by_token(study.token, "xyz")[1] is participants.by_token("0" * 64) is None
+    assert (
+        participants.by_token(home(), study.token, "xyz")[1]
+        is participants.by_token(home(), "0" * 64)
+        is None
+    )
     with pytest.raises(BeholderError, match="full"):
         participants.consent(study, None, "xyz")
     lifecycle.set_open(study, False)
@@ -232,15 +241,15 @@ def test_only_its_own_participant_marks_an_item_and_only_until_the_screen_is_don
             MarkEvent(id=base.random_id(), profile=who.token, image=i, judgment=judgment)
             for i in screen.items
         ]
-        return taking_part.record(events)
+        return taking_part.record(home(), events)
 
     assert len(send(other, "relevant")) == len(screen.items)
-    taking_part.finish_screen(screen)
+    taking_part.finish_screen(home(), screen)
     assert taking_part.step(study, person) == screen
     send(person, "unsure")
-    taking_part.finish_screen(screen)
+    taking_part.finish_screen(home(), screen)
     send(person, "relevant")
-    assert set(profiles.require(person.user, GUILTY).marks.values()) == {"unsure"}
+    assert set(profiles.require(home(), person.user, GUILTY).marks.values()) == {"unsure"}
     repeated = set(map(behind, taking_part.step(study, person).items)) & set(
         map(behind, screen.items)
     )

@@ -16,6 +16,7 @@ from beholder.core.tables.matching import Files
 from beholder.core.tables.reading import read_text
 from beholder.core.tables.writing import csv_bytes
 from beholder.core.workflows import collections, indexing, profiles
+from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 
 FILES = Files(["dogs/café.jpg", "dogs/1.jpg", "cats/1.jpg", "=a, b.jpg"], Path("/photos"))
@@ -106,7 +107,7 @@ def test_an_import_is_whole_or_nothing_and_twice_changes_nothing(faces, mark, be
     assert "line 3" in beholder.error(
         "mark", "faces", GUILTY, tmp_path / "bad.csv", "--user", "ann"
     )
-    assert profiles.find("ann", GUILTY) is None
+    assert profiles.find(home(), "ann", GUILTY) is None
     assert "2 new" in mark({face(1): "yes", face(2): "no"})
     assert "0 new" in mark({face(1): "yes", face(2): "no"})
 
@@ -247,8 +248,8 @@ def test_a_data_sets_image_folder_finds_its_table(tmp_path, images, table):
 def test_tags_stay_while_their_table_cannot_be_read(cached, splits, tmp_path, later):
     table = tmp_path / "mine.csv"
     table.write_text("file,hat,breed\n0.jpg,1,pug\n1.jpg,0,pug")
-    indexing.add("set", tmp_path / "ds/first", tags_file=table)
+    indexing.add(home(), "set", tmp_path / "ds/first", tags_file=table)
     table.write_text(later) if later else table.unlink()
-    (skipped,) = indexing.add("set", tmp_path / "ds/first").skipped
-    assert skipped.file == "mine.csv" and "Earlier tags are kept" in skipped.reason
-    assert collections.tags(collections.named("set")).counts == {"hat": 1, "pug": 2}
+    (unused,) = indexing.add(home(), "set", tmp_path / "ds/first").unused
+    assert "mine.csv" in unused and "Earlier tags are kept" in unused
+    assert collections.tags(collections.named(home(), "set")).counts == {"hat": 1, "pug": 2}

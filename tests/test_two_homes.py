@@ -16,9 +16,9 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from beholder.core.attributes.attribute import Attribute
 from beholder.core.workflows import marking, profiles
-from beholder.core.workflows.home import home
 from beholder.core.workflows.marking import MarkEvent
 from beholder.db import base
+from beholder.pages.server.served import home
 from tests.conftest import every_row
 
 PLACES = st.sampled_from(["desk", "laptop"])
@@ -44,26 +44,28 @@ class Driver:
             self._configure(BEHOLDER_HOME=self._folder / place)
             if self._urls:
                 self._configure(BEHOLDER_DATABASE_URL=self._urls[place])
-            profiles.add_user("ann")
+            profiles.add_user(home(), "ann")
 
     def say(self, name, subject, value):
         if subject == PHRASE:
-            return profiles.edit_attribute("ann", name, Attribute(PHRASE, True, value))
-        marking.put("ann", name, {}, "table")
-        uid = profiles.require("ann", name).uid
-        marking.record([MarkEvent(id=base.random_id(), profile=uid, image=subject, judgment=value)])
+            return profiles.edit_attribute(home(), "ann", name, Attribute(PHRASE, True, value))
+        marking.put(home(), "ann", name, {}, "table")
+        uid = profiles.require(home(), "ann", name).uid
+        marking.record(
+            home(), [MarkEvent(id=base.random_id(), profile=uid, image=subject, judgment=value)]
+        )
 
     def change(self, action, name, other=None):
-        own = profiles.require("ann", name)
+        own = profiles.require(home(), "ann", name)
         if action == "merge":
-            other = profiles.require("ann", other)
+            other = profiles.require(home(), "ann", other)
         getattr(profiles, action)(own, *filter(None, [other]))
 
     def run(self, *arguments, file):
         self._beholder(*arguments, self._folder / file)
 
     def concepts(self):
-        found = (profiles.require("ann", name) for name in profiles.taught("ann"))
+        found = (profiles.require(home(), "ann", name) for name in profiles.taught(home(), "ann"))
         return {p.name: p.marks | {e.text: e.weight for e in p.edits} for p in found}
 
     def rows(self):
@@ -262,7 +264,7 @@ class Clock:
 def new_homes(beholder, configure, tmp_path, empty_home, monkeypatch, request):
     on_postgres = request.config.getoption("postgres")
     monkeypatch.setattr(base, "datetime", SimpleNamespace(now=(clock := Clock()).now))
-    home().database.engine.dispose()
+    home().close()
 
     def make():
         folder = Path(tempfile.mkdtemp(dir=tmp_path))

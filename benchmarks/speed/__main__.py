@@ -6,7 +6,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from beholder.core.workflows.home import home
+from beholder.pages.server.served import home
 from benchmarks.speed import analysis, crowd, embedding, history, searching
 
 PARTS = {

@@ -14,10 +14,10 @@ from websockets.sync.client import ClientConnection, connect
 
 from beholder.core.studies import design
 from beholder.core.workflows import collections
-from beholder.core.workflows.home import reading
 from beholder.core.workflows.studies import lifecycle, participants, taking_part
 from beholder.core.workflows.studies.lifecycle import Study
 from beholder.db import base, marks
+from beholder.pages.server.served import home
 from benchmarks.app_server import App
 from benchmarks.datasets import folder, show
 from benchmarks.speed.grown import ADD, QUERY, grow
@@ -30,17 +30,17 @@ def measure(place: Path) -> None:
     grow(place, 10_000)
     command(place, None, *ADD)
     study, _ = lifecycle.launch(
-        design.template("set").model_copy(update={"concepts": [QUERY], "repeats": 0})
+        home(), design.template("set").model_copy(update={"concepts": [QUERY], "repeats": 0})
     )
     people = [_at_first_screen(study) for _ in range(PEOPLE)]
-    collections.define("photos", folder("stanford_dogs") / "images")  # The app resumes it.
+    collections.define(home(), "photos", folder("stanford_dogs") / "images")  # The app resumes it.
     with App(place) as app, ThreadPoolExecutor(PEOPLE) as pool:
-        while not collections.named("photos").images:
+        while not collections.named(home(), "photos").images:
             time.sleep(1)
         made = [each for own in pool.map(lambda p: _mark(app, *p), people) for each in own]
-        if not collections.named("photos").pending:
+        if not collections.named(home(), "photos").pending:
             raise RuntimeError("Indexing ended before the marking did.")
-    with reading() as db:
+    with home().reading() as db:
         lost = {event for event, _ in made} - marks.events(db)
     spread("to a committed mark", [milliseconds for _, milliseconds in made])
     show(

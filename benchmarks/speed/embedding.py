@@ -13,6 +13,7 @@ from beholder.core.embedding import encoders, hub
 from beholder.core.embedding.models import Model
 from beholder.core.vectors import Floats, unit
 from beholder.core.workflows import collections, embeddings, indexing
+from beholder.pages.server.served import home
 from benchmarks.datasets import folder, show
 from benchmarks.speed.timing import command
 
@@ -40,9 +41,9 @@ def measure(place: Path) -> None:
 
 def _indexed(name: str, images: Path) -> Floats:
     started = time.perf_counter()
-    count = indexing.add(name, images).added
+    count = indexing.add(home(), name, images).added
     show(f"Beholder, {name} photos (images/s)", [count / (time.perf_counter() - started)])
-    return embeddings.index(collections.named(name)).spaces[Model.CLIP].vectors
+    return embeddings.index(collections.named(home(), name)).spaces[Model.CLIP].vectors
 
 
 def _enlarged(photos: Sequence[Path], out: Path) -> Path:

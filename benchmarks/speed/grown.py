@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from beholder.core.images import decoding
-from beholder.core.workflows.home import home
+from beholder.pages.server.served import home
 from benchmarks.datasets import folder
 
 SOURCES = ("dog_emotion", "oasis", "stanford_dogs")

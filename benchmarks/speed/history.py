@@ -9,9 +9,9 @@ import numpy as np
 from sqlalchemy import insert
 
 from beholder.core.workflows import collections, profiles, searching
-from beholder.core.workflows.home import writing
 from beholder.core.workflows.search import Search
 from beholder.db import base, marks, models
+from beholder.pages.server.served import home
 from benchmarks.app_server import App
 from benchmarks.datasets import show
 from benchmarks.speed.grown import ADD, QUERY, grow
@@ -69,10 +69,10 @@ def pages(place: Path) -> None:
 
 def fill(sessions: range) -> None:
     """Simulated sessions, written straight to the tables: four rounds of 25 marks each."""
-    random, collection = np.random.default_rng(sessions.start), collections.named("set")
+    random, collection = np.random.default_rng(sessions.start), collections.named(home(), "set")
     images = list(collections.images_by_path(collection).values())
-    ranking = asdict(searching.top_results(Search("set", QUERY), SHOWN).ranking)
-    with writing() as db:
+    ranking = asdict(searching.top_results(home(), Search("set", QUERY), SHOWN).ranking)
+    with home().writing() as db:
         for number in sessions:
             concept = f"{QUERY} {number // (USERS * SESSIONS_A_PROFILE)}"
             profile = profiles.profile_row(db, f"user {number % USERS}", concept)

@@ -13,6 +13,7 @@ from playwright.sync_api import Page
 from beholder.core.embedding.models import Model
 from beholder.core.vectors import top, unit
 from beholder.core.workflows import embeddings
+from beholder.pages.server.served import home
 from benchmarks.app_server import App
 from benchmarks.datasets import show
 from benchmarks.speed.grown import ADD, QUERY, grow
@@ -56,7 +57,7 @@ def commands(place: Path) -> None:
 def _agreement(place: Path) -> float:
     """Stage 1 against float64 arithmetic on the vectors as they were given."""
     stored, shares = np.load(place / "vectors.npz"), []
-    queries = embeddings.text_vectors(Model.CLIP, QUERIES).astype(float)
+    queries = embeddings.text_vectors(home(), Model.CLIP, QUERIES).astype(float)
     parts = np.array_split(stored["vectors"], 100)
     exact = np.concatenate([unit(part.astype(float)) @ queries.T for part in parts])
     for query, scores in zip(QUERIES, exact.T, strict=True):

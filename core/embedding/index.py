@@ -1,8 +1,9 @@
 """A collection, ready to be searched."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,8 @@ class Index:
     images: list[str]
     files: list[str]
     spaces: dict[Model, Space]
+    derived: dict[str, Any] = field(default_factory=dict, repr=False)
+    """What has been worked out from it, by name. It goes when the index does."""
 
     @cached_property
     def rows(self) -> dict[str, int]:

@@ -31,8 +31,8 @@ ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1252", "cp1251", "cp932", "gb18030"),
 )
-TELLING = re.compile(rb"\A[\0-\x7f]{1,40}|[A-Za-z]{0,4}+[\x80-\xff][\x40-\xff]*")
-"""A file's start and its words beyond ASCII. A table's names and numbers would drown them out."""
+TELLING = re.compile(rb"(?:[ -~]\0){8}|[A-Za-z]{0,8}+[\x80-\xff][\x40-\xff]*")
+"""The words beyond ASCII, and ASCII in UTF-16. A table's names and numbers would drown them out."""
 HEADER_WITHIN = 50
 LISTED = 5
 SEPARATORS = ",;\t|"

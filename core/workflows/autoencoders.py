@@ -14,7 +14,7 @@ from beholder.core.errors import BeholderError
 from beholder.core.progress import Report, silent
 from beholder.core.steering import msae
 from beholder.core.steering.sae import ACTIVE, SparseAutoencoder
-from beholder.core.workflows.home import home
+from beholder.core.workflows.home import Home
 
 FIRST = "the collection's first"
 """Stands for the name in studies that were launched without one."""
@@ -27,19 +27,21 @@ _load = functools.lru_cache(maxsize=3)(SparseAutoencoder.load)
 
 
 def autoencoder(
-    model: Model, space: Space, report: Report = silent, name: str | None = None
+    home: Home, model: Model, space: Space, report: Report = silent, name: str | None = None
 ) -> SparseAutoencoder:
     """The published one for CLIP when it can be had, and else one trained on the collection.
 
     A `name`, from a recorded ranking or a launched study, gives that very one.
     """
-    choice = home().settings.sae if model is Model.CLIP else "collection"
+    choice = home.settings.sae if model is Model.CLIP else "collection"
     file = None if choice in ("published", "collection") else Path(choice)
     fingerprint = hashlib.sha256(space.norms[space.sample].tobytes()).hexdigest()[:12]
     trained = f"trained on the collection ({fingerprint})"
-    own = _path(f"{model}-collection-{fingerprint}")
+    own = _path(home, f"{model}-collection-{fingerprint}")
     # An older Beholder stored here whichever it got first: the published one, or a trained one.
-    first = None if choice == "collection" else _stored(_path(f"{model}-published-{fingerprint}"))
+    first = (
+        None if choice == "collection" else _stored(_path(home, f"{model}-published-{fingerprint}"))
+    )
 
     if file and name in (FIRST, f"MSAE {file.name}"):
         return _read(file, ACTIVE)  # The name would say so if another number were active.
@@ -48,7 +50,11 @@ def autoencoder(
     if first and (name in (FIRST, first.name) or (name is None and first.name != trained)):
         return first
     wants_published = name.startswith("MSAE") if name else choice == "published"
-    if wants_published and (published := _published(report)) and name in (None, published.name):
+    if (
+        wants_published
+        and (published := _published(home, report))
+        and name in (None, published.name)
+    ):
         return published
     if name not in (None, FIRST, trained):
         raise BeholderError(
@@ -60,8 +66,8 @@ def autoencoder(
     return _stored(own) or _train(space, trained, own, report)
 
 
-def _path(stem: str) -> Path:
-    return home().cache / "autoencoders" / f"{stem}.npz"
+def _path(home: Home, stem: str) -> Path:
+    return home.cache / "autoencoders" / f"{stem}.npz"
 
 
 def _stored(path: Path) -> SparseAutoencoder | None:
@@ -70,9 +76,9 @@ def _stored(path: Path) -> SparseAutoencoder | None:
     return None
 
 
-def _published(report: Report) -> SparseAutoencoder | None:
+def _published(home: Home, report: Report) -> SparseAutoencoder | None:
     """After a failure the hub is left alone for a while, so that not every search waits for it."""
-    path = _path("msae")
+    path = _path(home, "msae")
     with _making:
         if not _stored(path) and time.monotonic() >= _next_try.get(path, 0):
             if downloaded := msae.download(report):

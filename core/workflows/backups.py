@@ -15,9 +15,8 @@ from pathlib import Path
 from beholder.core.errors import BeholderError
 from beholder.core.files import written_whole
 from beholder.core.names import counted
-from beholder.core.settings import read_settings
 from beholder.core.workflows import withdrawals
-from beholder.core.workflows.home import DATABASE, home, plain_errors, reading
+from beholder.core.workflows.home import DATABASE, Home, plain_errors
 from beholder.db import collections, lookup, marks, sqlite
 from beholder.db.database import Db
 
@@ -41,13 +40,13 @@ class _MoreWouldGoError(Exception):
     """The home has changed since the user was asked."""
 
 
-def backup(out: Path) -> None:
+def backup(home: Home, out: Path) -> None:
     """Writes the home to a new file, or over an earlier backup."""
-    folder = _folder()
+    folder = _folder(home)
     if out.resolve().is_relative_to(folder) or out.is_dir():
         raise BeholderError(f"Name a file outside {folder}, best on another disk.")
-    home().require()
-    _require_replaceable(out)
+    home.require()
+    _require_replaceable(home, out)
     with written_whole(out, precious=True) as file, _scratch(out.parent) as scratch:
         with plain_errors(folder):
             sqlite.copy(folder / DATABASE, snapshot := Path(scratch, DATABASE))
@@ -59,12 +58,12 @@ def backup(out: Path) -> None:
                 archive.write(path, path.relative_to(folder))
 
 
-def restore(file: Path, confirm: Callable[[str], None] | None) -> Restored:
+def restore(home: Home, file: Path, confirm: Callable[[str], None] | None) -> Restored:
     """Puts a backup, or a database that Beholder kept aside, in the place of the home's data.
 
     `confirm` is told what would go, and raises to stop. It is asked again if that changes.
     """
-    folder = _folder()
+    folder = _folder(home)
     if not file.is_file():
         raise BeholderError(f"There is no file {file}.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -149,11 +148,11 @@ class _Restore:
         return next(path for path in paths if not path.exists())
 
 
-def _require_replaceable(out: Path) -> None:
+def _require_replaceable(home: Home, out: Path) -> None:
     """Refuses a file that is no backup, and a backup with work in it when the home has none."""
     if not out.exists() or not out.stat().st_size:
         return
-    with reading() as db:
+    with home.reading() as db:
         own = _work_in(db)
     try:
         with zipfile.ZipFile(out) as archive, _scratch(out.parent) as scratch:
@@ -166,7 +165,7 @@ def _require_replaceable(out: Path) -> None:
         raise BeholderError(f"{out} is no backup, or is damaged. Name another file.") from error
     if theirs > own:
         raise BeholderError(
-            f"{out} holds work that {home().folder} lacks, so it was kept. "
+            f"{out} holds work that {home.folder} lacks, so it was kept. "
             "Check BEHOLDER_HOME, or name another file."
         )
 
@@ -176,11 +175,10 @@ def _work_in(db: Db) -> tuple[bool, bool]:
     return bool(marks.log_point(db)), not lookup.is_empty(db)
 
 
-def _folder() -> Path:
-    settings = read_settings()
-    if settings.database_url:
+def _folder(home: Home) -> Path:
+    if home.settings.database_url:
         raise BeholderError("Back up and restore PostgreSQL with pg_dump and pg_restore.")
-    return settings.home
+    return home.folder
 
 
 def _scratch(beside: Path) -> tempfile.TemporaryDirectory[str]:

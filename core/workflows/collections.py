@@ -1,6 +1,5 @@
 """Defining, listing and removing collections. Filling them is indexing's job."""
 
-import functools
 import itertools
 import os
 import shutil
@@ -18,7 +17,7 @@ from beholder.core.embedding.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.images import folders, identity, uploads
 from beholder.core.tables.matching import Files
-from beholder.core.workflows.home import Home, home, reading, writing
+from beholder.core.workflows.home import Home
 from beholder.db import base, collection_models
 from beholder.db import collections as queries
 from beholder.db.database import Db, Record
@@ -38,6 +37,7 @@ class Sample(StrEnum):
 
 @dataclass(frozen=True)
 class Collection:
+    home: Home = field(repr=False, compare=False)
     id: int
     name: str
     folder: Path
@@ -54,7 +54,7 @@ class Collection:
 
     @property
     def is_uploaded(self) -> bool:
-        return self.folder.parent == home().folder / "uploads"
+        return self.folder.parent == self.home.folder / "uploads"
 
 
 @dataclass(frozen=True)
@@ -63,22 +63,23 @@ class Skipped:
     reason: str
 
 
-def every() -> list[Collection]:
-    with reading() as db:
-        return [_collection(row) for row in queries.every(db)]
+def every(home: Home) -> list[Collection]:
+    with home.reading() as db:
+        return [_collection(home, row) for row in queries.every(db)]
 
 
-def named(name: str) -> Collection:
-    with reading() as db:
-        return _collection(_row(db, name))
+def named(home: Home, name: str) -> Collection:
+    with home.reading() as db:
+        return _collection(home, _row(db, name))
 
 
-def exists(name: str) -> bool:
-    with reading() as db:
+def exists(home: Home, name: str) -> bool:
+    with home.reading() as db:
         return queries.named(db, names.key(name)) is not None
 
 
 def define(
+    home: Home,
     name: str,
     folder: Path,
     with_models: Sequence[Model] = (),
@@ -95,10 +96,10 @@ def define(
     name = names.tidy(name, "collection's name", limits.NAME_CHARACTERS)
     folder = _absolute(folder)
     if sample is None:
-        require_images(folder)
-        if exists(name) and named(name).folder != folder:
-            _require_move(named(name), folder, to_a_copy)
-    with writing() as db:
+        require_images(home, folder)
+        if exists(home, name) and named(home, name).folder != folder:
+            _require_move(named(home, name), folder, to_a_copy)
+    with home.writing() as db:
         row = queries.named(db, names.key(name))
         if row is None:
             row = collection_models.Collection(
@@ -110,58 +111,62 @@ def define(
         if row.id and (wanted, limit) != (set(row.models), row.subset):
             _require_unfrozen(db, row)
         row.models = [model for model in Model if model in wanted]
-        row.folder, row.pending = _portable(folder), True
+        row.folder, row.pending = _portable(home, folder), True
         row.subset, row.indexing_run = limit, row.indexing_run or base.random_id()
-        row.tags_file = _portable(tags_file.resolve()) if tags_file else row.tags_file
+        row.tags_file = _portable(home, tags_file.resolve()) if tags_file else row.tags_file
         db.flush()
-        return _collection(row)
+        return _collection(home, row)
 
 
-def require_images(folder: Path) -> None:
+def require_images(home: Home, folder: Path) -> None:
     if not folder.is_dir():
         raise BeholderError(f"There is no folder {folder}. If it is on a drive, plug that in.")
-    if not any(folders.image_paths(folder, apart_from=home().cache)):
-        unread = next(folders.picture_paths(folder, apart_from=home().cache), None)
+    if not any(folders.image_paths(folder, apart_from=home.cache)):
+        unread = next(folders.picture_paths(folder, apart_from=home.cache), None)
         raise BeholderError(
             f"{folder} holds no images (JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF, BMP)."
             + (f" Files such as {unread} are not read: save them as JPEGs." if unread else "")
         )
 
 
-def define_sample(sample: Sample) -> Collection:
-    root = home().folder / "samples"
+def define_sample(home: Home, sample: Sample) -> Collection:
+    root = home.folder / "samples"
     name, folder, subset = {
         Sample.FACES: ("Cartoon faces", root / "faces", None),
         Sample.PETS: ("Oxford pets", root / pets.IMAGES, PETS_SUBSET),
     }[sample]
-    if exists(name) and named(name).sample is not sample:
+    if exists(home, name) and named(home, name).sample is not sample:
         raise BeholderError(f"You already have a collection named {name}.")
-    return define(name, folder, subset=subset, sample=sample)
+    return define(home, name, folder, subset=subset, sample=sample)
 
 
 def upload(
-    name: str, files: Iterable[tuple[str, IO[bytes]]], with_models: Sequence[Model] = ()
+    home: Home, name: str, files: Iterable[tuple[str, IO[bytes]]], with_models: Sequence[Model] = ()
 ) -> Collection:
     """Starts a collection with the files, or adds them to one that was uploaded before."""
     name = names.tidy(name, "collection's name", limits.NAME_CHARACTERS)
-    if exists(name) and not named(name).is_uploaded:
+    if exists(home, name) and not named(home, name).is_uploaded:
         raise BeholderError(f"{name} is read from a folder. Choose another name for the upload.")
-    folder = named(name).folder if exists(name) else home().folder / "uploads" / base.random_id()
+    folder = (
+        named(home, name).folder
+        if exists(home, name)
+        else home.folder / "uploads" / base.random_id()
+    )
     uploads.unpack(files, folder)
-    return define(name, folder, with_models)
+    return define(home, name, folder, with_models)
 
 
 def begin_indexing(collection: Collection) -> Collection:
     """Starts a run. Gives the collection as it is now, for that run to pass to `changing`."""
-    with writing() as db:
+    with collection.home.writing() as db:
         row = _own_row(db, collection)
         row.pending, row.indexing_run = True, base.random_id()
-        return _collection(row)
+        return _collection(collection.home, row)
 
 
 def stop_indexing(collection: Collection) -> None:
     """Ends the run in any process, and keeps it from going on when the app starts."""
-    with writing() as db:
+    with collection.home.writing() as db:
         if row := db.get(collection_models.Collection, collection.id):
             row.indexing_run = None
 
@@ -169,10 +174,10 @@ def stop_indexing(collection: Collection) -> None:
 @contextmanager
 def changing(collection: Collection) -> Iterator[Db]:
     """A transaction for an indexing run. It raises if the collection is no longer that run's."""
-    with writing() as db:
+    with collection.home.writing() as db:
         row = _own_row(db, collection)
         if row.indexing_run != collection.indexing_run or row.folder != _portable(
-            collection.folder
+            collection.home, collection.folder
         ):
             raise BeholderError(
                 f"Indexing {collection.name} ended, as it was stopped, moved or restored from a "
@@ -183,19 +188,19 @@ def changing(collection: Collection) -> Iterator[Db]:
 
 def remove(collection: Collection) -> None:
     """Removes the collection. Marks and sessions stay, and so does a folder of the user's own."""
-    with writing() as db:
+    with collection.home.writing() as db:
         row = _own_row(db, collection)
         _require_unfrozen(db, row)
         row.key, row.pending, row.indexing_run = None, False, None
         queries.set_tags(db, row.id, None)
-        gone = _collection(row)
+        gone = _collection(collection.home, row)
         is_shared = any(other.folder == row.folder for other in queries.every(db))
     if gone.is_uploaded and not is_shared:
         shutil.rmtree(gone.folder, ignore_errors=True)
 
 
 def skipped(collection: Collection) -> list[Skipped]:
-    with reading() as db:
+    with collection.home.reading() as db:
         found = [Skipped(*row) for row in queries.problems(db, collection.id)]
     first: dict[str, str] = {}
     for path, image in images_by_path(collection).items():
@@ -205,7 +210,7 @@ def skipped(collection: Collection) -> list[Skipped]:
 
 
 def images_by_path(collection: Collection) -> dict[str, str]:
-    with reading() as db:
+    with collection.home.reading() as db:
         return queries.readable(db, collection.id)
 
 
@@ -217,17 +222,17 @@ def files(collection: Collection) -> Files:
 
 def size(collection: Collection) -> int:
     """In bytes."""
-    with reading() as db:
+    with collection.home.reading() as db:
         return queries.size(db, collection.id)
 
 
 def tags(collection: Collection) -> Tags:
-    return _tags(home(), collection)
+    return collection.home.remember("tags", 3, collection, lambda: _tags(collection))
 
 
 def some_images(collection: Collection, tag: str | None, most: int | None = None) -> list[str]:
     if tag is None:
-        with reading() as db:
+        with collection.home.reading() as db:
             return queries.some_images(db, collection.id, most or collection.images)
     images, known = images_by_path(collection), tags(collection)
     paths = itertools.compress(known.files, known.of(tag) == YES)
@@ -236,19 +241,19 @@ def some_images(collection: Collection, tag: str | None, most: int | None = None
 
 def is_frozen(collection: Collection) -> bool:
     """A launched study's rankings can be made again only on the same images."""
-    with reading() as db:
+    with collection.home.reading() as db:
         return queries.launched_study(db, collection.id) is not None
 
 
 def _require_move(old: Collection, folder: Path, to_a_copy: bool) -> None:
     """Raises unless the folder has most of the old one's images, or is what is left of them."""
-    with reading() as db:
+    with old.home.reading() as db:
         own = {
             row.image: row for row in queries.present_files(db, old.id).values() if not row.problem
         }
-    is_gone = not any(folders.image_paths(old.folder, apart_from=home().cache))
+    is_gone = not any(folders.image_paths(old.folder, apart_from=old.home.cache))
     if own:
-        paths = list(folders.image_paths(folder, apart_from=home().cache))
+        paths = list(folders.image_paths(folder, apart_from=old.home.cache))
         sample = [own[image] for image in sorted(own)[:COMPARED]]  # By hash, and so at random.
         shared = len(own) * _count_in(folder, paths, sample) / len(sample)
         is_rest = is_gone and shared > max(1, len(paths) / 2)
@@ -282,9 +287,8 @@ def _require_unfrozen(db: Db, row: collection_models.Collection) -> None:
         )
 
 
-@functools.lru_cache(maxsize=3)
-def _tags(place: Home, collection: Collection) -> Tags:
-    with reading() as db:
+def _tags(collection: Collection) -> Tags:
+    with collection.home.reading() as db:
         none: tuple[str, dict[str, list[str]]] = ("", {})
         facts = dict.fromkeys(queries.readable(db, collection.id), none)
         facts |= {
@@ -298,9 +302,9 @@ def _absolute(folder: Path) -> Path:
     return Path(os.path.expanduser(folder)).resolve()  # noqa: PTH111 (Path's own raises on "~x")
 
 
-def _portable(path: Path) -> str:
+def _portable(home: Home, path: Path) -> str:
     """Relative if it is in the home, so that it holds when the home is moved or restored."""
-    return str(path.relative_to(home().folder) if path.is_relative_to(home().folder) else path)
+    return str(path.relative_to(home.folder) if path.is_relative_to(home.folder) else path)
 
 
 def _row(db: Db, name: str) -> collection_models.Collection:
@@ -319,14 +323,15 @@ def _own_row(db: Db, collection: Collection) -> collection_models.Collection:
     return row
 
 
-def _collection(row: collection_models.Collection) -> Collection:
+def _collection(home: Home, row: collection_models.Collection) -> Collection:
     return Collection(
+        home,
         row.id,
         row.name,
-        home().folder / row.folder,
+        home.folder / row.folder,
         tuple(map(Model, row.models)),
         row.subset,
-        home().folder / row.tags_file if row.tags_file else None,
+        home.folder / row.tags_file if row.tags_file else None,
         Sample(row.sample) if row.sample else None,
         row.pending,
         row.revision,

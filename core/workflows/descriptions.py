@@ -35,7 +35,7 @@ def in_words(context: Context, count: int) -> Words:
 
 def features(context: Context, count: int, images: int) -> tuple[list[Feature], str]:
     """Those that the marks lean towards and away from, and the autoencoder's name."""
-    sae = autoencoders.autoencoder(context.models[0], context.space, context.report)
+    sae = autoencoders.autoencoder(context.home, context.models[0], context.space, context.report)
     namer = Namer(context.space, context.embed())
     return [
         Feature(

@@ -3,8 +3,6 @@
 import functools
 import hashlib
 import itertools
-import threading
-from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -23,61 +21,68 @@ from beholder.core.progress import Report, silent
 from beholder.core.vectors import Floats, unit
 from beholder.core.workflows import collections, pictures
 from beholder.core.workflows.collections import Collection
-from beholder.core.workflows.home import Home, home
+from beholder.core.workflows.home import Home
 
 TEXT_BATCH = 32
 KEPT = 3
 """How many collections stay in memory."""
 
-_indexes: OrderedDict[tuple[Home, int], tuple[Collection, Index]] = OrderedDict()
-_loading: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
-
-def text_vectors(model: Model, texts: Sequence[str], report: Report = silent) -> Floats:
+def text_vectors(home: Home, model: Model, texts: Sequence[str], report: Report = silent) -> Floats:
     """Unit vectors."""
-    cache = home().text_vectors[model]
+    cache = home.text_vectors[model]
     keys = [hashlib.sha256(text.encode(errors="replace")).hexdigest() for text in texts]
     text_of = dict(zip(keys, texts, strict=True))
     new = sorted(cache.missing(keys), key=lambda key: len(text_of[key]))
     for start in range(0, len(new), TEXT_BATCH):
         batch = new[start : start + TEXT_BATCH]
-        net = encoders.for_texts(model, home().settings.device, report)
+        net = encoders.for_texts(model, home.settings.device, report)
         cache.add(batch, net.texts([text_of[key] for key in batch]))
         if len(new) > TEXT_BATCH:
             report("Learning the vocabulary", start + len(batch), len(new))
     return unit(cache.read(cache.find(keys)))
 
 
-def is_cut(model: Model, text: str) -> bool:
+def is_cut(home: Home, model: Model, text: str) -> bool:
     """Whether `text` is longer than the model reads."""
     # A token covers at least a byte, so a short text needs no tokenizer.
     is_long = len(text.encode(errors="replace")) > 60
-    return is_long and not encoders.for_texts(model, home().settings.device).reads_whole(text)
+    return is_long and not encoders.for_texts(model, home.settings.device).reads_whole(text)
 
 
 def embed_images(
-    model: Model, images: Sequence[str], load: batches.Load, report: Report = silent
+    home: Home, model: Model, images: Sequence[str], load: batches.Load, report: Report = silent
 ) -> dict[str, str]:
     if not images:
         return {}
-    made = batches.embedded(model, images, load, home().settings.device, report)
-    return keep(model, made, len(images), report)
+    made = batches.embedded(model, images, load, home.settings.device, report)
+    return keep(home, model, made, len(images), report)
 
 
-def embed_files(model: Model, paths: Mapping[str, Path], report: Report) -> dict[str, str]:
+def embed_files(
+    home: Home, model: Model, paths: Mapping[str, Path], report: Report
+) -> dict[str, str]:
     """Embeds each image from its file. Gives the reason for each that cannot be read."""
-    return embed_images(model, list(paths), batches.from_files(paths, pictures.holds), report)
+    return embed_images(
+        home,
+        model,
+        list(paths),
+        batches.from_files(paths, functools.partial(pictures.holds, home)),
+        report,
+    )
 
 
-def keep(model: Model, made: Iterable[Batch], total: int, report: Report) -> dict[str, str]:
+def keep(
+    home: Home, model: Model, made: Iterable[Batch], total: int, report: Report
+) -> dict[str, str]:
     """Caches each image's vector and thumbnail. Gives the reason for each that cannot be read."""
     done = 0
     problems: dict[str, str] = {}
     for batch in made:
         for image, thumbnail in batch.thumbnails.items():
-            pictures.keep_thumbnail(image, thumbnail)
+            pictures.keep_thumbnail(home, image, thumbnail)
         if batch.thumbnails:
-            home().image_vectors[model].add(list(batch.thumbnails), batch.vectors)
+            home.image_vectors[model].add(list(batch.thumbnails), batch.vectors)
         problems |= batch.problems
         done += len(batch.thumbnails) + len(batch.problems)
         report(f"Embedding with {model.spec.title}", done, total)
@@ -85,16 +90,16 @@ def keep(model: Model, made: Iterable[Batch], total: int, report: Report) -> dic
 
 
 def image_vectors(
-    models: Sequence[Model], images: Sequence[str], report: Report = silent
+    home: Home, models: Sequence[Model], images: Sequence[str], report: Report = silent
 ) -> tuple[list[str], list[Floats]]:
     """Those of the images, from any collection, that can be had, and each model's raw vectors.
 
     An image that only another model has seen is embedded now, so marks survive a change of model.
     """
-    caches = [home().image_vectors[model] for model in models]
-    load = functools.partial(pictures.best_copy, side=batches.DECODED_SIDE)
+    caches = [home.image_vectors[model] for model in models]
+    load = functools.partial(pictures.best_copy, home, side=batches.DECODED_SIDE)
     for model, cache in zip(models, caches, strict=True):
-        embed_images(model, cache.missing(images), load, report)
+        embed_images(home, model, cache.missing(images), load, report)
     places = np.array([cache.find(images) for cache in caches])
     found = places.min(axis=0) >= 0
     raws = [cache.read(rows[found]) for cache, rows in zip(caches, places, strict=True)]
@@ -102,26 +107,21 @@ def image_vectors(
 
 
 def index(collection: Collection, report: Report = silent) -> Index:
-    key = (home(), collection.id)
-    with _loading[collection.id]:
-        kept = _indexes.pop(key, None)
-        if kept is None or kept[0] != collection:
-            kept = None  # Frees the old vectors before the new ones are read.
-            kept = (collection, _read_index(collection, report))
-        _indexes[key] = kept
-        if len(_indexes) > KEPT:
-            _indexes.popitem(last=False)
-    return kept[1]
+    home = collection.home
+    with home.locks["index", collection.id]:
+        # The old vectors are freed before the new ones are read.
+        home.forget("indexes", lambda kept: kept.id == collection.id and kept != collection)
+        return home.remember("indexes", KEPT, collection, lambda: _read_index(collection, report))
 
 
 def _read_index(collection: Collection, report: Report) -> Index:
     files: dict[str, str] = {}
     for path, image in collections.images_by_path(collection).items():
         files.setdefault(image, path)
-    images, caches = list(files), home().image_vectors
+    images, caches = list(files), collection.home.image_vectors
     places = {model: caches[model].find(images) for model in collection.models}
     for model, found in places.items():
-        if (found < 0).any() and not collections.named(collection.name).pending:
+        if (found < 0).any() and not collections.named(collection.home, collection.name).pending:
             lost = {i: files[i] for i in itertools.compress(images, found < 0)}
             _embed_again(collection, model, lost, report)
             places[model] = caches[model].find(images)
@@ -142,7 +142,7 @@ def _embed_again(
     collection: Collection, model: Model, lost: dict[str, str], report: Report
 ) -> None:
     paths = {image: collection.folder / file for image, file in lost.items()}
-    if problems := embed_files(model, paths, report):
+    if problems := embed_files(collection.home, model, paths, report):
         raise BeholderError(
             f"The cache has lost {counted(len(problems), 'image')} of {collection.name} that "
             f"cannot be read from {collection.folder} now. Plug in its drive, or add the "
@@ -150,12 +150,12 @@ def _embed_again(
         )
 
 
-def warm_up() -> None:
+def warm_up(home: Home) -> None:
     """Loads what a first search needs, if that takes no download."""
     with suppress(BeholderError, OSError):
-        for newest in [each for each in collections.every() if each.images][-1:]:
+        for newest in [each for each in collections.every(home) if each.images][-1:]:
             if all(map(hub.is_downloaded, newest.models)):
                 for model in index(newest).spaces:
-                    encoders.for_texts(model, home().settings.device)
-                    text_vectors(model, PHRASES)
-                    text_vectors(model, NAMES)
+                    encoders.for_texts(model, home.settings.device)
+                    text_vectors(home, model, PHRASES)
+                    text_vectors(home, model, NAMES)

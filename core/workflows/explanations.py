@@ -98,7 +98,7 @@ def preview(context: Context, image: str, left_out: str, k: int) -> Preview:
 
 
 def _vector(context: Context, image: str) -> Floats:
-    found, raws = embeddings.image_vectors(context.models, [image], context.report)
+    found, raws = embeddings.image_vectors(context.home, context.models, [image], context.report)
     if not found:
         raise BeholderError("This image cannot be read any more.")
     return np.concatenate([unit(raw[0]) for raw in raws])

@@ -9,6 +9,7 @@ from beholder.core.files import written_whole
 from beholder.core.workflows import exports
 from beholder.core.workflows.exchange import log
 from beholder.core.workflows.exports import Format
+from beholder.core.workflows.home import Home
 from beholder.core.workflows.sessions import Filter
 
 BEGINNINGS = {
@@ -22,7 +23,7 @@ SIGNS = {Format.CSV: log.NAME, Format.TREC: "qrels.txt"}
 """The file that shows that a folder has an export in this format."""
 
 
-def write(folder: Path, form: Format, chosen: Filter) -> list[str]:
+def write(home: Home, folder: Path, form: Format, chosen: Filter) -> list[str]:
     """Replaces any earlier export, and gives the names of the new files.
 
     Both formats share tables, so where the earlier one had the other format, that is written too.
@@ -31,7 +32,7 @@ def write(folder: Path, form: Format, chosen: Filter) -> list[str]:
     files: dict[str, bytes] = {}
     for each, sign in SIGNS.items():
         if each is form or sign in earlier:
-            files |= exports.export(each, chosen)
+            files |= exports.export(home, each, chosen)
     for name in files.keys() - earlier:
         if (folder / name).exists():
             raise BeholderError(f"{folder / name} is not from an export. Choose another folder.")

@@ -14,7 +14,7 @@ from beholder.core.errors import BeholderError
 from beholder.core.tables.writing import csv_bytes
 from beholder.core.workflows import metrics, pictures, rounds, sessions
 from beholder.core.workflows.exchange import log
-from beholder.core.workflows.home import home, reading
+from beholder.core.workflows.home import Home
 from beholder.core.workflows.ranking import Ranking
 from beholder.core.workflows.rounds import Round
 from beholder.core.workflows.sessions import Filter
@@ -29,28 +29,30 @@ class Format(StrEnum):
     TREC = "trec"
 
 
-def export(form: Format, chosen: Filter) -> dict[str, bytes]:
+def export(home: Home, form: Format, chosen: Filter) -> dict[str, bytes]:
     """Gives each file's content, by its name."""
-    home().require()
-    with reading() as db:
+    home.require()
+    with home.reading() as db:
         if chosen.user and not profile_queries.user(db, names.key(chosen.user)):
             raise BeholderError(f"There is no user named {chosen.user}.")
-    found = sessions.matching(chosen)
-    shown = rounds.about(chosen.concept, rounds.of_sessions(session.id for session in found))
+    found = sessions.matching(home, chosen)
+    shown = rounds.about(
+        home, chosen.concept, rounds.of_sessions(home, (session.id for session in found))
+    )
     files = {
         "metrics.csv": _table("metrics.csv", map(astuple, metrics.scores(shown))),
-        "rankings.csv": _table("rankings.csv", _ranking_rows(shown)),
+        "rankings.csv": _table("rankings.csv", _ranking_rows(home, shown)),
     }
     if form is Format.TREC:
         return files | trec(
             [replace(r, rankings=tuple(r.scored)) for r in shown if r.scored], _stage_run
         )
     about = [(s.id, s.user, s.name, s.notes, s.started.isoformat(), s.is_open) for s in found]
-    with reading() as db:
+    with home.reading() as db:
         return files | {
             "sessions.csv": _table("sessions.csv", about),
             "attributes.csv": _table("attributes.csv", _attribute_rows(shown)),
-            **_marks_and_log(db, chosen, {session.id for session in found}, shown),
+            **_marks_and_log(home, db, chosen, {session.id for session in found}, shown),
         }
 
 
@@ -81,9 +83,9 @@ def _table(name: str, rows: Iterable[Iterable[object]]) -> bytes:
     return csv_bytes(COLUMNS[name], rows)
 
 
-def _ranking_rows(shown: Sequence[Round]) -> Iterator[tuple[object, ...]]:
+def _ranking_rows(home: Home, shown: Sequence[Round]) -> Iterator[tuple[object, ...]]:
     for each in shown:
-        files = pictures.file_names(each.pool, each.collection_id)
+        files = pictures.file_names(home, each.pool, each.collection_id)
         where = (each.session_id, each.id, each.kind, each.user, each.concept, each.collection)
         for r in each.rankings:
             how = (
@@ -106,7 +108,7 @@ def _attribute_rows(shown: Sequence[Round]) -> Iterator[tuple[object, ...]]:
 
 
 def _marks_and_log(
-    db: Db, chosen: Filter, session_ids: set[int], shown: Sequence[Round]
+    home: Home, db: Db, chosen: Filter, session_ids: set[int], shown: Sequence[Round]
 ) -> dict[str, bytes]:
     profiles = {
         p.id: p for p in profile_queries.of_users(db, chosen.user and names.key(chosen.user))
@@ -127,7 +129,7 @@ def _marks_and_log(
         while heirs := {profiles[each].merged_into_id or each for each in used} - used:
             used |= heirs
         profiles = {i: profile for i, profile in profiles.items() if i in used}
-    places, paths = _places(db, made, {image for each in shown for image in each.pool})
+    places, paths = _places(home, db, made, {image for each in shown for image in each.pool})
 
     def rows() -> Iterator[tuple[object, ...]]:
         for m, (collection, file) in zip(made, places, strict=True):
@@ -164,7 +166,7 @@ def _is_within(time: datetime, chosen: Filter) -> bool:
 
 
 def _places(
-    db: Db, made: Sequence[Record], also: set[str]
+    home: Home, db: Db, made: Sequence[Record], also: set[str]
 ) -> tuple[list[tuple[str, str]], dict[str, str]]:
     """Gives each mark's collection and path, and one path for each image, marked or `also` given.
 
@@ -176,7 +178,7 @@ def _places(
     for place in collections.places(db, images):
         holders[place.image].setdefault(place.collection_id, place.path)
     held = Counter((mark.profile_id, each) for mark in made for each in holders[mark.image])
-    paths = pictures.file_names([image for image in images if not holders[image]])
+    paths = pictures.file_names(home, [image for image in images if not holders[image]])
     places = []
     for mark in made:
         if own := holders[mark.image]:

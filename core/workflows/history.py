@@ -8,7 +8,6 @@ import numpy as np
 from beholder.core.vectors import Floats, Rows, top
 from beholder.core.workflows import descriptions, personal
 from beholder.core.workflows.descriptions import Words
-from beholder.core.workflows.home import reading
 from beholder.core.workflows.search import Context
 from beholder.core.workflows.sessions import title
 from beholder.db import marks
@@ -36,7 +35,7 @@ class Move:
 
 def steps(context: Context) -> list[Step]:
     """The sessions that marked for the profile, the latest first."""
-    with reading() as db:
+    with context.home.reading() as db:
         spans = marks.spans(db, context.own_profile.id)
     return [
         Step(title(s.id, s.name), s.created_at.astimezone(), s.first - 1, s.last) for s in spans
@@ -45,7 +44,9 @@ def steps(context: Context) -> list[Step]:
 
 def move(context: Context, step: Step, images: int) -> Move:
     """Both sides have today's attributes, so only the marks differ."""
-    earlier, later = (Context(context.search, context.report, p) for p in (step.before, step.after))
+    earlier, later = (
+        Context(context.home, context.search, context.report, p) for p in (step.before, step.after)
+    )
     old, new = (_places(personal.fitted(each).model.log_odds) for each in (earlier, later))
     unmarked = context.index.without(later.own_profile.marks)
     # By ratio, since a move near the top matters more than one deep in the list.

@@ -1,19 +1,22 @@
 """The folder that holds all that Beholder stores."""
 
-import functools
 import importlib.util
 import sqlite3
-from collections.abc import Iterator
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from contextvars import ContextVar
 from pathlib import Path
+from typing import Any, TypeVar
 
+from cachetools import LRUCache
 from sqlalchemy.exc import DatabaseError, IntegrityError, NoResultFound
 
 from beholder.core.embedding.cache import VectorCache
 from beholder.core.embedding.models import Model
 from beholder.core.errors import BeholderError
-from beholder.core.settings import Settings, read_settings
+from beholder.core.progress import Job
+from beholder.core.settings import Settings
 from beholder.db.database import Database, Db, NewerDatabaseError, lacks_its_parent
 from beholder.db.postgres import Postgres
 from beholder.db.sqlite import Blank, Sqlite
@@ -21,31 +24,71 @@ from beholder.db.sqlite import Blank, Sqlite
 DATABASE = "beholder.db"
 MOVED = "beholder-before-move.db"
 
-_may_create = ContextVar("may_create", default=True)
+Value = TypeVar("Value")
 
 
 class Home:
-    def __init__(self, settings: Settings, create: bool = True) -> None:
-        """Opens the home. Unless it may `create` one, a missing home reads as an empty one."""
+    """One installation's database, caches and jobs. The first write creates it on disk."""
+
+    def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.folder = settings.home
         self.cache = self.folder / "cache"
         self.scratch = self.cache / "scratch"
-        with plain_errors(self.folder):
-            if create:
-                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.database = _database(settings, create)
         self.image_vectors, self.text_vectors = (
             {m: VectorCache(self.cache / f"{m}-{kind}.vectors", m.spec.dimensions) for m in Model}
             for kind in ("images", "texts")
         )
+        self.jobs: dict[int, Job] = {}
+        """The latest indexing job of each collection."""
+        self.locks: defaultdict[object, threading.Lock] = defaultdict(threading.Lock)
+        self._memory: dict[str, LRUCache[Any, Any]] = {}
+        self._database: Database | None = None
+
+    def reading(self) -> AbstractContextManager[Db]:
+        """A transaction that sees one moment's state. A missing home reads as an empty one."""
+        return self._transaction(write=False)
+
+    def writing(self) -> AbstractContextManager[Db]:
+        """A transaction that commits all of its block or none of it."""
+        return self._transaction(write=True)
+
+    def database(self, create: bool = False) -> Database:
+        with self.locks["database"], plain_errors(self.folder):
+            if self._database is None:
+                if create:
+                    self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self._database = _database(self.settings, create)
+            return self._database or Blank()
 
     def require(self) -> None:
         """Refuses a home that does not exist."""
-        if isinstance(self.database, Blank):
+        if isinstance(self.database(), Blank):
             raise BeholderError(
                 f"There is no home in {self.folder}. Check BEHOLDER_HOME, or add a collection."
             )
+
+    def close(self) -> None:
+        """Lets go of the database and of what is in memory. The next use opens them again."""
+        self._memory.clear()
+        if self._database:
+            self._database.engine.dispose()
+
+    def remember(self, kind: str, most: int, key: object, make: Callable[[], Value]) -> Value:
+        """What `make` gives for `key`, from memory if it is one of the last `most` of its kind."""
+        with self.locks["memory"]:
+            cache = self._memory.setdefault(kind, LRUCache(most))
+            if key in cache:
+                return cache[key]
+        value = make()
+        with self.locks["memory"]:
+            return cache.setdefault(key, value)
+
+    def forget(self, kind: str, is_outdated: Callable[[Any], bool] = bool) -> None:
+        """Drops those of a kind whose keys are outdated, or all."""
+        with self.locks["memory"]:
+            for key in list(filter(is_outdated, cache := self._memory.get(kind, LRUCache(0)))):
+                del cache[key]
 
     def thumbnail(self, image: str) -> Path:
         return self.cache / "thumbnails" / image[:2] / f"{image}.jpg"
@@ -54,11 +97,9 @@ class Home:
         return self.folder / "examples" / image
 
     @contextmanager
-    def transaction(self, write: bool) -> Iterator[Db]:
-        if write:
-            self.require()
-        begin = self.database.writing if write else self.database.reading
-        with plain_errors(self.folder), begin() as db:
+    def _transaction(self, write: bool) -> Iterator[Db]:
+        database = self.database(create=write)
+        with plain_errors(self.folder), (database.writing if write else database.reading)() as db:
             yield db
 
 
@@ -88,7 +129,7 @@ def plain_errors(folder: Path) -> Iterator[None]:
         raise StorageError(f"The data in {folder} cannot be used: {said}. {advice}") from error
 
 
-def _database(settings: Settings, create: bool) -> Database:
+def _database(settings: Settings, create: bool) -> Database | None:
     if settings.database_url:
         if importlib.util.find_spec("psycopg") is None:
             raise BeholderError(
@@ -99,7 +140,7 @@ def _database(settings: Settings, create: bool) -> Database:
         if (settings.home / MOVED).exists():
             raise BeholderError("This home's database was moved. Set BEHOLDER_DATABASE_URL.")
         if not create:
-            return Blank()
+            return None
     return Sqlite(settings.home / DATABASE)
 
 
@@ -112,29 +153,3 @@ class GoneError(BeholderError):
 
     def __init__(self) -> None:
         super().__init__("It was deleted meanwhile, or replaced by a merge or a restore.")
-
-
-@functools.cache
-def home() -> Home:
-    return Home(read_settings(), _may_create.get())
-
-
-@contextmanager
-def never_created() -> Iterator[None]:
-    """Within the block, a home that is missing stays missing."""
-    was_open, token = home.cache_info().currsize, _may_create.set(False)
-    try:
-        yield
-    finally:
-        _may_create.reset(token)
-        if not was_open and home.cache_info().currsize and isinstance(home().database, Blank):
-            home.cache_clear()
-
-
-def reading() -> AbstractContextManager[Db]:
-    return home().transaction(write=False)
-
-
-def writing() -> AbstractContextManager[Db]:
-    """Commits all of the block or none of it."""
-    return home().transaction(write=True)

@@ -20,7 +20,7 @@ from beholder.core.progress import Report, silent
 from beholder.core.tables.matching import Files
 from beholder.core.workflows import collections, embeddings, inventory, tag_tables
 from beholder.core.workflows.collections import Collection, Sample, Skipped, Subset
-from beholder.core.workflows.home import home, reading, writing
+from beholder.core.workflows.home import Home
 from beholder.db import collection_models
 from beholder.db import collections as queries
 
@@ -52,6 +52,7 @@ class Indexed:
 
 
 def add(
+    home: Home,
     name: str,
     folder: Path,
     with_models: Sequence[Model] = (),
@@ -65,26 +66,32 @@ def add(
     with_models = with_models or ([Model.CLIP] if vector_files else [])
     if vector_files and len(vector_files) != len(with_models):
         raise BeholderError("Give one --vectors file for each --model, in the same order.")
-    collections.require_images(folder)
+    collections.require_images(home, folder)
     ready = {}
     if tags_file or vector_files:
-        files = Files(folders.image_paths(folder, apart_from=home().cache), folder)
+        files = Files(folders.image_paths(folder, apart_from=home.cache), folder)
         if tags_file:
             tag_tables.check(tags_file, files)
         for model, path in zip(with_models, vector_files, strict=False):
             ready[model] = read_vectors(path, model, files)
             if path.is_dir():
-                ready[model] = checked(ready[model], model, folder, home().settings.device)
-    if ready and collections.exists(name) and collections.is_frozen(collections.named(name)):
+                ready[model] = checked(ready[model], model, folder, home.settings.device)
+    if (
+        ready
+        and collections.exists(home, name)
+        and collections.is_frozen(collections.named(home, name))
+    ):
         raise BeholderError(f"{name} is frozen for a study, so takes no other vectors.")
-    collection = collections.define(name, folder, with_models, subset, tags_file, to_a_copy=True)
+    collection = collections.define(
+        home, name, folder, with_models, subset, tags_file, to_a_copy=True
+    )
     return refresh(collection, report, ready, ray)
 
 
 def keep_tags(collection: Collection, table: Path, report: Report = silent) -> Indexed:
     """Makes an uploaded table of tags the collection's."""
     kept = tag_tables.keep_upload(collection, table)
-    return add(collection.name, collection.folder, tags_file=kept, report=report)
+    return add(collection.home, collection.name, collection.folder, tags_file=kept, report=report)
 
 
 def refresh(
@@ -94,7 +101,7 @@ def refresh(
     ray: str | None = None,
 ) -> Indexed:
     """`ready` vectors stand in for embedding their files. `ray` is a cluster's address."""
-    lock = FileLock(home().cache / f"indexing-{collection.id}.lock", blocking=False)
+    lock = FileLock(collection.home.cache / f"indexing-{collection.id}.lock", blocking=False)
     try:
         with lock:
             report("Looking for images", 0, 0)
@@ -107,24 +114,24 @@ def _refresh(
     collection: Collection, report: Report, ready: Mapping[Model, Ready], ray: str | None
 ) -> Indexed:
     _fetch_sample(collection, report)
-    collections.require_images(collection.folder)
+    collections.require_images(collection.home, collection.folder)
     earlier = collections.images_by_path(collection)
     before = _searchable(collection, earlier)
     report("Looking for images", 0, 0)
-    pictures = list(folders.picture_paths(collection.folder, apart_from=home().cache))
+    pictures = list(folders.picture_paths(collection.folder, apart_from=collection.home.cache))
     inventory.record_files(collection, pictures, report)
     everything = [path for path in pictures if not folders.is_unread(path)]
     images = collections.images_by_path(collection)
     unused = tag_tables.record_facts(collection, everything, images)
     for model, vectors in ready.items():
-        _import_vectors(model, vectors, images)
+        _import_vectors(collection.home, model, vectors, images)
         unused += vectors.notices
     for model in collection.models:
         images = _embed(collection, model, images, report, ray)
     after = _publish(collection, images, pending=False)
     gone = before - after
     left = {image: path for path, image in earlier.items() if image in gone}
-    with reading() as db:
+    with collection.home.reading() as db:
         marked = sorted(left[i] for i in queries.marked_images(db) & left.keys()) if left else []
     skipped = collections.skipped(collection)
     return Indexed(len(after - before), len(after), skipped, len(left), marked, unused)
@@ -142,9 +149,9 @@ def _fetch_sample(collection: Collection, report: Report) -> None:
             pets.download(collection.folder.parent.parent, report)
 
 
-def _import_vectors(model: Model, ready: Ready, images: Mapping[str, str]) -> None:
+def _import_vectors(home: Home, model: Model, ready: Ready, images: Mapping[str, str]) -> None:
     rows = {images[path]: row for path, row in ready.rows.items() if path in images}
-    cache, every, replaced = home().image_vectors[model], list(rows), False
+    cache, every, replaced = home.image_vectors[model], list(rows), False
     for start in range(0, len(every), CHUNK):
         keys = every[start : start + CHUNK]
         vectors, places = ready.vectors[[rows[key] for key in keys]], cache.find(keys)
@@ -153,7 +160,7 @@ def _import_vectors(model: Model, ready: Ready, images: Mapping[str, str]) -> No
         cache.add(np.array(keys)[differs].tolist(), vectors[differs])
         replaced |= bool((differs & known).any())
     if replaced:
-        with writing() as db:
+        with home.writing() as db:
             queries.raise_revisions(db)
 
 
@@ -162,7 +169,7 @@ def _embed(
 ) -> dict[str, str]:
     """Gives the `images` that could be read."""
     files = {image: path for path, image in images.items()}
-    missing = home().image_vectors[model].missing(list(files))
+    missing = collection.home.image_vectors[model].missing(list(files))
     if not missing:
         return images
     paths = {image: collection.folder / files[image] for image in missing}
@@ -179,13 +186,13 @@ def _embed(
 
     problems = {}
     if ray:
-        made = cluster.embedded(model, paths, home().settings.device, ray)
-        problems = embeddings.keep(model, made, len(paths), publishing)
+        made = cluster.embedded(model, paths, collection.home.settings.device, ray)
+        problems = embeddings.keep(collection.home, model, made, len(paths), publishing)
         # A worker has no fingerprints, so files with new metadata are embedded here.
         paths = {i: paths[i] for i in paths if problems.get(i) == batches.CHANGED}
         problems = {image: why for image, why in problems.items() if image not in paths}
-    problems |= embeddings.embed_files(model, paths, publishing)
-    collections.require_images(collection.folder)
+    problems |= embeddings.embed_files(collection.home, model, paths, publishing)
+    collections.require_images(collection.home, collection.folder)
     with collections.changing(collection) as db:
         for path, image in images.items():
             if image in problems:
@@ -195,7 +202,7 @@ def _embed(
 
 def _searchable(collection: Collection, images: Mapping[str, str]) -> set[str]:
     every = list(images.values())
-    lacking = (home().image_vectors[model].missing(every) for model in collection.models)
+    lacking = (collection.home.image_vectors[model].missing(every) for model in collection.models)
     return set(every) - min(map(set, lacking), key=len)
 
 

@@ -15,7 +15,6 @@ from beholder.core.images.folders import Stamp
 from beholder.core.progress import Report
 from beholder.core.workflows import collections, older_images
 from beholder.core.workflows.collections import Collection
-from beholder.core.workflows.home import reading
 from beholder.db import collections as queries
 
 ROWS = 1_000
@@ -36,7 +35,9 @@ def record_files(collection: Collection, paths: Sequence[str], report: Report) -
         return
     chosen = inventory.within_limit(printable)
     inventory.record(chosen)
-    collections.require_images(collection.folder)  # Its drive may have been unplugged meanwhile.
+    collections.require_images(
+        collection.home, collection.folder
+    )  # Its drive may have been unplugged meanwhile.
     with collections.changing(collection) as db:
         queries.change_files(db, collection.id, inventory.known.keys() - set(chosen), present=False)
 
@@ -44,7 +45,7 @@ def record_files(collection: Collection, paths: Sequence[str], report: Report) -
 class _Inventory:
     def __init__(self, collection: Collection, report: Report) -> None:
         self._collection, self._report = collection, report
-        with reading() as db:
+        with collection.home.reading() as db:
             self.known = queries.present_files(db, collection.id)
         self._problems: dict[str, str] = {}
         self._taken: set[str] = set()
@@ -74,13 +75,15 @@ class _Inventory:
                 unchanged.add(path)
             if path not in unchanged or (row and not row.fingerprint):
                 stamps[path] = stamp
-        lost = older_images.Lost(self._older(self.known.keys() - unchanged))
+        lost = older_images.Lost(self._collection.home, self._older(self.known.keys() - unchanged))
         changed = sorted(stamps)
         for start in range(0, len(changed), ROWS):
             some = {path: stamps[path] for path in changed[start : start + ROWS]}
             images, fingerprints = self._identified(some, lost, start, len(changed))
             files = {image: self._file(path) for path, image in images.items()}
-            older_images.decode_anew({i: files[i] for i in fingerprints}, self._report)
+            older_images.decode_anew(
+                self._collection.home, {i: files[i] for i in fingerprints}, self._report
+            )
             with collections.changing(self._collection) as db:
                 queries.put_fingerprints(db, fingerprints)
                 if not keeps_rows:
@@ -96,7 +99,7 @@ class _Inventory:
             self._report("Reading files", number, total)
             if hashes:
                 read[path] = hashes
-        with reading() as db:
+        with self._collection.home.reading() as db:
             stored = queries.fingerprints(db, (digest for digest, _ in read.values()))
             alike = queries.with_fingerprints(db, {each for _, each in read.values()})
         images, new = {}, {}
@@ -133,7 +136,7 @@ class _Inventory:
         try:
             digest = identity.file_hash(file := self._file(path))
             if is_large:  # Asking is quicker than decoding it again.
-                with reading() as db:
+                with self._collection.home.reading() as db:
                     if stored := queries.fingerprints(db, [digest]):
                         return digest, stored[digest]
             return digest, identity.fingerprint(file) or digest
@@ -188,5 +191,5 @@ class _Inventory:
 
     @cached_property
     def _marked(self) -> set[str]:
-        with reading() as db:
+        with self._collection.home.reading() as db:
             return queries.marked_images(db)

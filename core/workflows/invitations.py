@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from beholder.core.errors import BeholderError
 from beholder.core.workflows import profiles
-from beholder.core.workflows.home import reading, writing
+from beholder.core.workflows.home import Home
 from beholder.db import lookup
 from beholder.db import study_models as tables
 
@@ -16,19 +16,19 @@ class Invitation:
     token: str
 
 
-def every() -> list[Invitation]:
-    with reading() as db:
+def every(home: Home) -> list[Invitation]:
+    with home.reading() as db:
         return [_invitation(row) for row in lookup.every(db, tables.Invitation)]
 
 
-def user_of(token: str) -> str | None:
-    with reading() as db:
+def user_of(home: Home, token: str) -> str | None:
+    with home.reading() as db:
         row = lookup.one(db, tables.Invitation, token=token)
         return row.user.name if row else None
 
 
-def invite(name: str) -> Invitation:
-    with writing() as db:
+def invite(home: Home, name: str) -> Invitation:
+    with home.writing() as db:
         user = profiles.user_row(db, name)
         db.flush()
         if lookup.one(db, tables.Invitation, user_id=user.id):
@@ -38,8 +38,8 @@ def invite(name: str) -> Invitation:
         return _invitation(row)
 
 
-def revoke(invitation: Invitation) -> None:
-    with writing() as db:
+def revoke(home: Home, invitation: Invitation) -> None:
+    with home.writing() as db:
         lookup.erase(db, tables.Invitation, id=invitation.id)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -23,8 +22,6 @@ from beholder.core.workflows.search import Context
 
 SAME = 1e-3
 """Probabilities that are this close come from one model, fitted twice."""
-
-_counted: WeakKeyDictionary[Index, Rows] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -150,7 +147,7 @@ class Labelling:
     @cached_property
     def _audits(self) -> list[Round]:
         where = {"profile_id": self.profile.id, "collection_id": self.context.collection.id}
-        return rounds.latest([Kind.AUDIT], None, **where)
+        return rounds.latest(self.context.home, [Kind.AUDIT], None, **where)
 
     def _is_current(self, drawn: Round) -> bool:
         """Whether today's scores drew an audit. The estimates hold their level only then."""
@@ -170,8 +167,8 @@ class Labelling:
 
 def _copies(index: Index, collection: Collection) -> Rows:
     """How many files hold each image. It is kept, as every move of the threshold asks."""
-    if index not in _counted:
+    if "copies" not in index.derived:
         images = collections.images_by_path(collection).values()
         rows = np.fromiter((index.rows[image] for image in images if image in index.rows), int)
-        _counted[index] = np.bincount(rows, minlength=len(index.images))
-    return _counted[index]
+        index.derived["copies"] = np.bincount(rows, minlength=len(index.images))
+    return index.derived["copies"]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from beholder.core.tables.marks import read_marks
 from beholder.core.workflows import collections, marking
+from beholder.core.workflows.home import Home
 
 
 @dataclass(frozen=True)
@@ -17,12 +18,12 @@ class Imported:
     """Of the rows that were left out."""
 
 
-def import_table(collection: str, concept: str, table: Path, user: str) -> Imported:
+def import_table(home: Home, collection: str, concept: str, table: Path, user: str) -> Imported:
     """Adds a table's marks, whole or not at all. A mark that already stands is not added again."""
-    files = collections.files(own := collections.named(collection))
+    files = collections.files(own := collections.named(home, collection))
     read, notices = read_marks(table, files, concept=concept, user=user, collection=collection)
     rows = [(files.images[path], judgment) for path, judgment in read]
     wanted = dict(rows)
     contradicted = {image for image, judgment in rows if wanted[image] is not judgment}
-    changed = marking.put(user, concept, wanted, "table", own.id)
+    changed = marking.put(home, user, concept, wanted, "table", own.id)
     return Imported(len(wanted), changed, len(contradicted), notices)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from beholder.core.judgment import Judgment
 from beholder.core.workflows import profiles, sessions
-from beholder.core.workflows.home import writing
+from beholder.core.workflows.home import Home
 from beholder.db import marks, models
 from beholder.db import profiles as profile_queries
 from beholder.db import sessions as session_queries
@@ -33,10 +33,10 @@ class MarkEvent(BaseModel):
     milliseconds: Milliseconds | None = None
 
 
-def record(events: Sequence[MarkEvent], only_for: str | None = None) -> list[str]:
+def record(home: Home, events: Sequence[MarkEvent], only_for: str | None = None) -> list[str]:
     """Commits each event once. Gives the ids of those for no profile, or not that user's."""
     refused = []
-    with writing() as db:
+    with home.writing() as db:
         for uid, own in itertools.groupby(events, lambda event: event.profile):
             profile = profile_queries.by_uid(db, uid)
             if profile and only_for in (None, profile.user.name):
@@ -63,6 +63,7 @@ def append(db: Db, profile: models.Profile, events: Sequence[MarkEvent]) -> list
 
 
 def put(
+    home: Home,
     user: str,
     concept: str,
     wanted: dict[str, Judgment],
@@ -70,7 +71,7 @@ def put(
     collection_id: int | None = None,
 ) -> int:
     """Makes these marks the profile's. Gives the number that this changed."""
-    with writing() as db:
+    with home.writing() as db:
         profile = profiles.profile_row(db, user, concept)
         standing = profiles.standing(marks.history(db, profile.id))
         changed = [

@@ -15,7 +15,7 @@ from beholder.core.errors import BeholderError
 from beholder.core.images import colours, decoding, identity
 from beholder.core.progress import Report
 from beholder.core.workflows import embeddings, pictures
-from beholder.core.workflows.home import home, reading, writing
+from beholder.core.workflows.home import Home
 from beholder.db import collections as queries
 
 SIDES = (batches.DECODED_SIDE, decoding.THUMBNAIL_SIDE, 2400)
@@ -25,8 +25,8 @@ SIDES = (batches.DECODED_SIDE, decoding.THUMBNAIL_SIDE, 2400)
 class Lost:
     """Images whose files changed or went before a fingerprint was taken of them."""
 
-    def __init__(self, is_marked: Mapping[str, bool]) -> None:
-        self._is_marked = is_marked
+    def __init__(self, home: Home, is_marked: Mapping[str, bool]) -> None:
+        self._home, self._is_marked = home, is_marked
 
     def __contains__(self, image: str) -> bool:
         return image in self._is_marked
@@ -42,7 +42,7 @@ class Lost:
                 own = decoding.thumbnail(decoding.open_picture(file, side, with_profile=False))
                 is_near = np.abs(self._outlines - _outline(own)).max(axis=1) <= 3
                 for image in (earlier, *(self._marked[n] for n in np.flatnonzero(is_near))):
-                    old = image and image in self and pictures.cached_thumbnail(image)
+                    old = image and image in self and pictures.cached_thumbnail(self._home, image)
                     if old and identity.look_alike(old, own):
                         return image
         return None
@@ -53,32 +53,34 @@ class Lost:
 
     @cached_property
     def _outlines(self) -> NDArray[np.int16]:
-        thumbnails = map(pictures.cached_thumbnail, self._marked)
+        thumbnails = (pictures.cached_thumbnail(self._home, image) for image in self._marked)
         return np.array([_outline(each) for each in thumbnails]).reshape(-1, 48)
 
 
-def decode_anew(files: Mapping[str, Path], report: Report) -> None:
+def decode_anew(home: Home, files: Mapping[str, Path], report: Report) -> None:
     """Replaces the thumbnails and vectors of those images that are now seen in other colours.
 
     A frozen collection's images stay as they are, so that its studies can be made again.
     """
-    stale = {image: file for image, file in files.items() if _is_stale(image, file)}
+    stale = {image: file for image, file in files.items() if _is_stale(home, image, file)}
     if not stale:
         return
-    with reading() as db:
+    with home.reading() as db:
         for place in list(queries.places(db, stale)):
             if queries.launched_study(db, place.collection_id):
                 stale.pop(place.image, None)
     load = batches.from_files(stale, holds=lambda file, image: True)  # They were just read.
-    for model, cache in home().image_vectors.items():
-        embeddings.embed_images(model, [*stale.keys() - cache.missing([*stale])], load, report)
-    with writing() as db:
+    for model, cache in home.image_vectors.items():
+        embeddings.embed_images(
+            home, model, [*stale.keys() - cache.missing([*stale])], load, report
+        )
+    with home.writing() as db:
         queries.raise_revisions(db)
 
 
-def _is_stale(image: str, file: Path) -> bool:
+def _is_stale(home: Home, image: str, file: Path) -> bool:
     with suppress(BeholderError):
-        if old := pictures.cached_thumbnail(image):
+        if old := pictures.cached_thumbnail(home, image):
             with decoding.opened(file) as found:
                 if not (
                     colours.coding(found) or colours.is_deep(found) or found.has_transparency_data

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,7 @@ from beholder.core.attributes.attribute import Attribute, overlay
 from beholder.core.errors import BeholderError
 from beholder.core.judgment import Judgment, decided
 from beholder.core.workflows import precedence
-from beholder.core.workflows.home import GoneError, reading, writing
+from beholder.core.workflows.home import GoneError, Home
 from beholder.db import marks, models, sessions, stamps
 from beholder.db import profiles as queries
 from beholder.db.database import Db
@@ -22,6 +22,7 @@ GROUP = 50
 
 @dataclass(frozen=True)
 class Profile:
+    home: Home = field(repr=False, compare=False)
     id: int
     uid: str
     """What a browser names it by; unlike `id`, it means nothing in another home."""
@@ -50,71 +51,71 @@ class Profile:
         return Counter(self.marks.values())
 
 
-def user_names() -> list[str]:
-    with reading() as db:
+def user_names(home: Home) -> list[str]:
+    with home.reading() as db:
         return queries.user_names(db)
 
 
-def add_user(name: str) -> str:
+def add_user(home: Home, name: str) -> str:
     """The user's name as it was first written."""
-    with writing() as db:
+    with home.writing() as db:
         return user_row(db, name).name
 
 
-def find(user: str | None, concept: str, until: int | None = None) -> Profile | None:
+def find(home: Home, user: str | None, concept: str, until: int | None = None) -> Profile | None:
     """The profile now, or with the marks up to a point in the log."""
-    with reading() as db:
+    with home.reading() as db:
         row = queries.named(db, names.key(user or ""), names.key(concept))
-        return _profile(db, row, until) if row else None
+        return _profile(home, db, row, until) if row else None
 
 
-def by_id(profile_id: int, until: int | None) -> Profile | None:
-    with reading() as db:
+def by_id(home: Home, profile_id: int, until: int | None) -> Profile | None:
+    with home.reading() as db:
         row = db.get(models.Profile, profile_id)
-        return _profile(db, row, until) if row else None
+        return _profile(home, db, row, until) if row else None
 
 
-def query_for(user: str | None, concept: str) -> str:
+def query_for(home: Home, user: str | None, concept: str) -> str:
     """A concept that was renamed is still searched in the words of its first query."""
-    with reading() as db:
+    with home.reading() as db:
         row = queries.named(db, names.key(user or ""), key := names.key(concept))
     return row.query if row and names.key(row.name) == key != names.key(row.query) else concept
 
 
-def require(user: str, concept: str) -> Profile:
-    if profile := find(user, concept):
+def require(home: Home, user: str, concept: str) -> Profile:
+    if profile := find(home, user, concept):
         return profile
     raise BeholderError(f'{user} has no profile of "{concept}" yet. Mark some images first.')
 
 
-def others(user: str | None, concept: str, until: int | None = None) -> list[Profile]:
+def others(home: Home, user: str | None, concept: str, until: int | None = None) -> list[Profile]:
     """Other users' profiles of the concept, under any name that it has had."""
-    with reading() as db:
+    with home.reading() as db:
         own = queries.named(db, names.key(user or ""), names.key(concept))
         keys = queries.name_keys(db, own.id) if own else [names.key(concept)]
         rows = queries.sharing(db, keys, names.key(user or ""))[:GROUP]
-        return [_profile(db, row, until) for row in rows]
+        return [_profile(home, db, row, until) for row in rows]
 
 
-def choose_group(user: str, concept: str, uses_group: bool) -> None:
-    with writing() as db:
+def choose_group(home: Home, user: str, concept: str, uses_group: bool) -> None:
+    with home.writing() as db:
         profile_row(db, user, concept).uses_group = uses_group
 
 
 def set_threshold(profile: Profile, threshold: float) -> None:
-    with writing() as db:
+    with profile.home.writing() as db:
         db.get_one(models.Profile, profile.id).threshold = threshold
 
 
-def taught(user: str) -> dict[str, str]:
+def taught(home: Home, user: str) -> dict[str, str]:
     """The first query of each concept that the user has marks or attributes for, by its name."""
-    with reading() as db:
+    with home.reading() as db:
         return {row.name: row.query for row in queries.taught(db, names.key(user))}
 
 
-def taught_names(user: str) -> dict[int, str]:
+def taught_names(home: Home, user: str) -> dict[int, str]:
     """The name of each of those concepts, by its profile's id."""
-    with reading() as db:
+    with home.reading() as db:
         return {row.id: row.name for row in queries.taught(db, names.key(user))}
 
 
@@ -140,10 +141,10 @@ def standing(history: Iterable[Any]) -> dict[str, Judgment]:
     return latest
 
 
-def edit_attribute(user: str, concept: str, attribute: Attribute) -> None:
+def edit_attribute(home: Home, user: str, concept: str, attribute: Attribute) -> None:
     """Adds or reweights a phrase, or with weight 0 removes it, whoever suggests it later."""
     text = names.tidy(attribute.text, "attribute")
-    with writing() as db:
+    with home.writing() as db:
         row = profile_row(db, user, concept)
         if len(overlay(_edits(db, row.id), [attribute])) > limits.ATTRIBUTES:
             raise BeholderError(f"A profile holds at most {limits.ATTRIBUTES} attributes.")
@@ -154,7 +155,7 @@ def edit_attribute(user: str, concept: str, attribute: Attribute) -> None:
 
 def rename(profile: Profile, name: str) -> None:
     name = names.tidy(name, "concept's name")
-    with writing() as db:
+    with profile.home.writing() as db:
         row = _unmerged_row(db, profile)
         other = queries.named(db, row.user.key, names.key(name))
         if other is None:
@@ -170,13 +171,13 @@ def merge(source: Profile, target: Profile) -> None:
     """Adds `source` to `target`. Where they differ on an image or a phrase, the later stands."""
     if source.id == target.id or source.user != target.user:
         raise BeholderError("Choose another of your concepts to merge into.")
-    with writing() as db:
+    with source.home.writing() as db:
         _merge(db, _unmerged_row(db, source), _unmerged_row(db, target))
 
 
 def delete(profile: Profile) -> None:
     """Erases its marks, attributes and rankings."""
-    with writing() as db:
+    with profile.home.writing() as db:
         queries.remove(db, _unmerged_row(db, profile).id)
 
 
@@ -208,10 +209,11 @@ def _edits(db: Db, profile_id: int) -> tuple[Attribute, ...]:
     return tuple(Attribute(e.text, e.positive, e.weight, e.rationale) for e in latest.values())
 
 
-def _profile(db: Db, row: models.Profile, until: int | None) -> Profile:
+def _profile(home: Home, db: Db, row: models.Profile, until: int | None) -> Profile:
     history = marks.history(db, row.id, until)
     origins = {mark.image: mark.origin for mark in history}
     return Profile(
+        home,
         row.id,
         row.uid,
         row.user.name,

@@ -1,15 +1,13 @@
 """Building the ranker for a search."""
 
-import threading
-from collections import OrderedDict
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
+from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 
 from beholder.core.attributes.attribute import Attribute
 from beholder.core.attributes.vocabulary import PHRASES
-from beholder.core.embedding.index import Index
 from beholder.core.embedding.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.personal.model import Examples, Personal
@@ -35,10 +33,6 @@ class Fitted:
         return self.ranker.model
 
 
-_recent: WeakKeyDictionary[Index, OrderedDict[tuple[object, object], Fitted]] = WeakKeyDictionary()
-_lock = threading.Lock()
-
-
 def fitted(
     context: Context,
     stage: Stage,
@@ -52,10 +46,10 @@ def fitted(
     index, models = context.index, context.models_for(stage)
     asked = (models, stage, context.search.query, context.example, attributes, sae_name)
     start, marks = (asked, *(tuple(each.items()) for each in others)), tuple(own.items())
-    with _lock:
-        recent = _recent.setdefault(index, OrderedDict())
-        found = recent.pop((start, marks), None)
-        similar = next((each for (its, _), each in recent.items() if its == start), None)
+    with context.home.locks["fits"]:
+        recent: LRUCache[Any, Fitted] = index.derived.setdefault("fits", LRUCache(KEPT))
+        found = recent.get((start, marks))
+        similar = next((recent[key] for key in list(recent) if key[0] == start), None)
     if found is None:
         images, marked = context.marked(own, models)
         if similar:
@@ -66,16 +60,9 @@ def fitted(
             group = [Examples.of(context.marked(each, models)[1]) for each in others]
             ranker = Ranker(stage, evidence, group)
         found = Fitted(ranker, images, attributes)
-    with _lock:
+    with context.home.locks["fits"]:
         recent[start, marks] = found
-        if len(recent) > KEPT:
-            recent.popitem(last=False)
     return found
-
-
-def forget() -> None:
-    with _lock:
-        _recent.clear()
 
 
 def _evidence(
@@ -93,13 +80,17 @@ def _evidence(
     towards, away = (Side(vectors[1:][side], weights[side]) for side in (positive, ~positive))
     query = _example_vector(context, context.example, model) if context.example else vectors[0]
     needs_sae = stage is Stage.SAE_FEEDBACK
-    sae = autoencoders.autoencoder(model, space, context.report, sae_name) if needs_sae else None
+    sae = (
+        autoencoders.autoencoder(context.home, model, space, context.report, sae_name)
+        if needs_sae
+        else None
+    )
     vocabulary = embed(PHRASES) if stage is Stage.PERSONAL else None
     return Evidence(space, query, towards, away, marked, sae, vocabulary)
 
 
 def _example_vector(context: Context, image: str, model: Model) -> Floats:
-    found, (raw,) = embeddings.image_vectors([model], [image], context.report)
+    found, (raw,) = embeddings.image_vectors(context.home, [model], [image], context.report)
     if not found:
         raise BeholderError("This concept's example image is gone. Search it in other words.")
     return unit(unit(raw[0]) - context.index.spaces[model].centre)

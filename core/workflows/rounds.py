@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
@@ -17,7 +17,7 @@ from beholder.core.judgment import Judgment, decided
 from beholder.core.metrics import measures
 from beholder.core.steering.stage import Stage
 from beholder.core.workflows import profiles, sessions
-from beholder.core.workflows.home import reading, writing
+from beholder.core.workflows.home import Home
 from beholder.core.workflows.ranking import Ranking, follow, recipe_of
 from beholder.core.workflows.search import Context, Search
 from beholder.db import marks, models
@@ -44,6 +44,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Round:
+    home: Home = field(repr=False, compare=False)
     id: int
     session_id: int
     is_open: bool
@@ -144,11 +145,15 @@ def record(
     If the session has this very round already, gives that, so its marks are not scored twice.
     """
     search = context.search
-    with writing() as db:
+    with context.home.writing() as db:
         profile = profiles.profile_row(db, search.user or "", search.concept_name)
         session = sessions.current_row(db, profile.user)
         where = {"session_id": session.id, "collection_id": context.collection.id, "kind": kind}
-        for twin in () if anew else from_rows(db, queries.unmarked_since(db, profile.id, **where)):
+        for twin in (
+            ()
+            if anew
+            else from_rows(context.home, db, queries.unmarked_since(db, profile.id, **where))
+        ):
             is_same = (twin.query, twin.passed_over) == (search.query, tuple(passed_over))
             if is_same and all(map(_is_same, twin.rankings, rankings)):
                 return twin
@@ -164,54 +169,54 @@ def record(
         )
         db.add(row)
         db.flush()
-        return from_rows(db, [row])[0]
+        return from_rows(context.home, db, [row])[0]
 
 
 def extend(shown: Round, rankings: Iterable[Ranking]) -> Round:
-    with writing() as db:
+    with shown.home.writing() as db:
         row = db.get_one(models.Round, shown.id)
         row.rankings.extend(map(_ranking_row, rankings))
         db.flush()
-        return from_rows(db, [row])[0]
+        return from_rows(shown.home, db, [row])[0]
 
 
 def discard(shown: Round) -> None:
     """Its marks stay."""
-    with writing() as db:
+    with shown.home.writing() as db:
         queries.remove_round(db, shown.id)
 
 
 def with_todays_marks(shown: Round) -> Round:
     """For a round that is still on someone's screen when its session closes."""
-    profile = None if shown.is_open else profiles.by_id(shown.profile_id, None)
+    profile = None if shown.is_open else profiles.by_id(shown.home, shown.profile_id, None)
     if profile is None:
         return shown
     return replace(shown, marks={i: profile.marks[i] for i in shown.pool if i in profile.marks})
 
 
-def find(round_id: int) -> Round | None:
-    with reading() as db:
+def find(home: Home, round_id: int) -> Round | None:
+    with home.reading() as db:
         row = db.get(models.Round, round_id)
-        return from_rows(db, [row])[0] if row else None
+        return from_rows(home, db, [row])[0] if row else None
 
 
-def latest(kinds: Iterable[Kind], most: int | None, **ids: int) -> list[Round]:
+def latest(home: Home, kinds: Iterable[Kind], most: int | None, **ids: int) -> list[Round]:
     """The newest first, of one `session_id`, `profile_id` or `collection_id`."""
-    with reading() as db:
-        return from_rows(db, queries.last_rounds(db, kinds, most, **ids))
+    with home.reading() as db:
+        return from_rows(home, db, queries.last_rounds(db, kinds, most, **ids))
 
 
-def of_sessions(session_ids: Iterable[int]) -> list[Round]:
+def of_sessions(home: Home, session_ids: Iterable[int]) -> list[Round]:
     """The oldest first."""
-    with reading() as db:
-        return from_rows(db, queries.rounds(db, session_ids))
+    with home.reading() as db:
+        return from_rows(home, db, queries.rounds(db, session_ids))
 
 
-def about(concept: str | None, shown: list[Round]) -> list[Round]:
+def about(home: Home, concept: str | None, shown: list[Round]) -> list[Round]:
     """Those of one concept, or all."""
     if concept is None:
         return shown
-    with reading() as db:
+    with home.reading() as db:
         named = set(queries.profiles_named(db, names.key(concept)))
     return [each for each in shown if each.profile_id in named]
 
@@ -220,14 +225,16 @@ def again(shown: Round, ranking: Ranking) -> Ranking:
     """From the record alone. It is the same while the collection and the log's past are."""
     model = ranking.models[0] if len(ranking.models) == 1 else None
     search = Search(shown.collection, shown.query, shown.user, model=model)
-    context = Context(search, point=shown.log_point)
-    context.profile = profiles.by_id(shown.profile_id, shown.log_point)
-    others = (profiles.by_id(each, shown.log_point) for each in ranking.settings["group"])
+    context = Context(shown.home, search, point=shown.log_point)
+    context.profile = profiles.by_id(shown.home, shown.profile_id, shown.log_point)
+    others = (
+        profiles.by_id(shown.home, each, shown.log_point) for each in ranking.settings["group"]
+    )
     context.group = [each for each in others if each]
     return follow(context, recipe_of(ranking, shown.passed_over))
 
 
-def from_rows(db: Db, rows: Sequence[models.Round]) -> list[Round]:
+def from_rows(home: Home, db: Db, rows: Sequence[models.Round]) -> list[Round]:
     history: dict[tuple[int, str], list[Any]] = defaultdict(list)
     shown = {image for row in rows for ranking in row.rankings for image in ranking.images}
     for mark in marks.on_images(db, {row.profile_id for row in rows}, shown):
@@ -243,6 +250,7 @@ def from_rows(db: Db, rows: Sequence[models.Round]) -> list[Round]:
 
     return [
         Round(
+            home,
             row.id,
             row.session_id,
             sessions.is_open(row.session)

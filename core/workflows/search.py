@@ -20,7 +20,7 @@ from beholder.core.steering.evidence import Marked
 from beholder.core.steering.stage import DEFAULT_STAGE, Stage
 from beholder.core.workflows import collections, embeddings, profiles
 from beholder.core.workflows.collections import Collection
-from beholder.core.workflows.home import reading
+from beholder.core.workflows.home import Home
 from beholder.core.workflows.profiles import Profile
 from beholder.db import marks
 
@@ -55,27 +55,39 @@ class Search:
 class Context:
     """A search's collection and profile, at one point in the log."""
 
-    def __init__(self, search: Search, report: Report = silent, point: int | None = None) -> None:
-        self.search, self.report = search, report
-        self.collection: Collection = collections.named(search.collection)
+    def __init__(
+        self, home: Home, search: Search, report: Report = silent, point: int | None = None
+    ) -> None:
+        self.home, self.search, self.report = home, search, report
+        self.collection: Collection = collections.named(self.home, search.collection)
         if point is None:
-            with reading() as db:
+            with self.home.reading() as db:
                 point = marks.log_point(db)
         self.point = point
-        self.profile: Profile | None = profiles.find(search.user, search.concept_name, point)
+        self.profile: Profile | None = profiles.find(
+            self.home, search.user, search.concept_name, point
+        )
 
     @classmethod
     def of_profile(
-        cls, collection: str, concept: str, user: str, report: Report = silent, group: bool = False
+        cls,
+        home: Home,
+        collection: str,
+        concept: str,
+        user: str,
+        report: Report = silent,
+        group: bool = False,
     ) -> "Context":
         """For a concept that exists, in the words of its first query."""
-        profile = profiles.require(user, concept)
-        return cls(Search(collection, profile.query, user, profile.name, group=group), report)
+        profile = profiles.require(home, user, concept)
+        return cls(home, Search(collection, profile.query, user, profile.name, group=group), report)
 
     @property
     def own_profile(self) -> Profile:
         """For jobs that make no sense without one."""
-        return self.profile or profiles.require(self.search.user or "", self.search.concept_name)
+        return self.profile or profiles.require(
+            self.home, self.search.user or "", self.search.concept_name
+        )
 
     @cached_property
     def index(self) -> Index:
@@ -106,18 +118,20 @@ class Context:
     @cached_property
     def group(self) -> list[Profile]:
         if self.search.group or (self.profile and self.profile.uses_group):
-            return profiles.others(self.search.user, self.search.concept_name, self.point)
+            return profiles.others(
+                self.home, self.search.user, self.search.concept_name, self.point
+            )
         return []
 
     def embed(self, model: Model | None = None) -> EmbedTexts:
         return functools.partial(
-            embeddings.text_vectors, model or self.models[0], report=self.report
+            embeddings.text_vectors, self.home, model or self.models[0], report=self.report
         )
 
     def marked(
         self, relevant: Mapping[str, bool], models: Sequence[Model]
     ) -> tuple[list[str], list[Marked]]:
         """The images that every one of the models has a vector for, and their marks under each."""
-        images, raws = embeddings.image_vectors(models, list(relevant), self.report)
+        images, raws = embeddings.image_vectors(self.home, models, list(relevant), self.report)
         flags = np.array([relevant[image] for image in images], bool)
         return images, [Marked(raw, flags) for raw in raws]

@@ -7,6 +7,7 @@ from beholder.core.embedding.models import Model
 from beholder.core.progress import Report, silent
 from beholder.core.steering.stage import DEFAULT_STAGE, Stage
 from beholder.core.workflows import embeddings, profiles, rounds, suggestions
+from beholder.core.workflows.home import Home
 from beholder.core.workflows.ranking import Ranking, Recipe, follow, rank
 from beholder.core.workflows.rounds import K, Kind, Round
 from beholder.core.workflows.search import Context, Search
@@ -22,12 +23,12 @@ class Results:
     notices: list[str]
 
 
-def top_results(search: Search, k: int, report: Report = silent) -> Results:
+def top_results(home: Home, search: Search, k: int, report: Report = silent) -> Results:
     """Waits for the LLM if the stage needs it. With a user, the ranking is recorded."""
     if search.concept is None:
-        query = profiles.query_for(search.user, search.query)
+        query = profiles.query_for(home, search.user, search.query)
         search = replace(search, query=query, concept=search.query)
-    context = Context(search, report)
+    context = Context(home, search, report)
     answer = suggestions.needed_answer(context)
     ranking = rank(context, answer, Recipe(search.stage, k, mode=search.mode))
     if search.user is not None:
@@ -39,7 +40,7 @@ def top_results(search: Search, k: int, report: Report = silent) -> Results:
 def query_notice(context: Context) -> str | None:
     """Says why the model may not understand the query."""
     query = "" if context.example else context.search.query
-    if any(embeddings.is_cut(model, query) for model in context.models):
+    if any(embeddings.is_cut(context.home, model, query) for model in context.models):
         return "The query is longer than the model reads, so its end is left out."
     is_latin = all("LATIN" in unicodedata.name(sign, "") for sign in query if sign.isalpha())
     if not is_latin and Model.CLIP in context.models_for(context.search.stage):

@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 from beholder.core import limits, names
 from beholder.core.errors import BeholderError
-from beholder.core.workflows.home import reading, writing
+from beholder.core.workflows.home import Home
 from beholder.db import base, marks, models
 from beholder.db import sessions as queries
 from beholder.db.database import Db, Record
@@ -55,19 +55,19 @@ def current_row(db: Db, user: models.User) -> models.Session:
     return row
 
 
-def current(user: str) -> Session | None:
-    with reading() as db:
+def current(home: Home, user: str) -> Session | None:
+    with home.reading() as db:
         row = queries.unclosed(db, names.key(user))
         return _session(row, row.user.name) if row and is_open(row) else None
 
 
-def matching(chosen: Filter) -> list[Session]:
+def matching(home: Home, chosen: Filter) -> list[Session]:
     """The newest first. Days are the machine's own."""
 
     def midnight(day: date | None, later: int) -> datetime | None:
         return datetime.combine(day + timedelta(later), time()).astimezone() if day else None
 
-    with reading() as db:
+    with home.reading() as db:
         rows = queries.matching(
             db,
             chosen.user and names.key(chosen.user),
@@ -78,40 +78,40 @@ def matching(chosen: Filter) -> list[Session]:
         return [_session(row, row.user) for row in rows]
 
 
-def concept_names(user: str | None) -> list[str]:
-    with reading() as db:
+def concept_names(home: Home, user: str | None) -> list[str]:
+    with home.reading() as db:
         return queries.concept_names(db, user and names.key(user))
 
 
-def marks_made(sessions: list[Session]) -> dict[int, dict[str, int]]:
+def marks_made(home: Home, sessions: list[Session]) -> dict[int, dict[str, int]]:
     """For each session, how many images were marked for each concept."""
     made: dict[int, dict[str, int]] = {session.id: {} for session in sessions}
-    with reading() as db:
+    with home.reading() as db:
         for session_id, concept, count in marks.counts(db, made):
             made[session_id][concept] = made[session_id].get(concept, 0) + count
     return made
 
 
-def save(session_id: int, name: str, notes: str) -> None:
+def save(home: Home, session_id: int, name: str, notes: str) -> None:
     """Names and closes the session. Its marks were stored when they were made."""
     name = names.tidy(name, "session's name", limits.NAME_CHARACTERS) if name.strip() else ""
-    with writing() as db:
+    with home.writing() as db:
         row = _row(db, session_id)
         row.name, row.notes = name, notes.strip()
         _close(db, row)
 
 
-def resume(session_id: int) -> None:
+def resume(home: Home, session_id: int) -> None:
     """Opens the session again, and closes the one that its user had open."""
-    with writing() as db:
+    with home.writing() as db:
         row = _row(db, session_id)
         _close(db, queries.unclosed(db, row.user.key))
         row.closing_point, row.active_at = None, base.now()
 
 
-def delete(session_id: int, with_marks: bool) -> None:
+def delete(home: Home, session_id: int, with_marks: bool) -> None:
     """Erases its rankings, name and notes. Its marks stay in the profiles, unless `with_marks`."""
-    with writing() as db:
+    with home.writing() as db:
         if with_marks:
             marks.erase(db, session_id)
         queries.remove(db, session_id)

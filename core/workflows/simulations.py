@@ -14,6 +14,7 @@ from beholder.core.ranking.simulation import Point, Protocol
 from beholder.core.steering.stage import Stage
 from beholder.core.tables.concepts import read_concepts
 from beholder.core.workflows import collections, embeddings, rankers, suggestions
+from beholder.core.workflows.home import Home
 from beholder.core.workflows.ranking import attributes_in_force
 from beholder.core.workflows.search import Context, Search
 
@@ -32,24 +33,27 @@ class Simulated:
         return _mean(list(self.by_concept.values()))
 
 
-def truth_from_table(collection: str, table: Path) -> tuple[Truth, str | None]:
+def truth_from_table(home: Home, collection: str, table: Path) -> tuple[Truth, str | None]:
     """Reads known labels from a table, with a notice of any rows that were left out."""
-    files = collections.files(collections.named(collection))
+    files = collections.files(collections.named(home, collection))
     relevant, notices = read_concepts(table, files)
     images = files.images
     truth = {concept: {images[path] for path in paths} for concept, paths in relevant.items()}
     return truth, " ".join(notices) or None
 
 
-def unmarked_ranker(search: Search, report: Report = silent) -> tuple[Ranker, str | None]:
+def unmarked_ranker(
+    home: Home, search: Search, report: Report = silent
+) -> tuple[Ranker, str | None]:
     """As a new user's search would have it, with the LLM's notice."""
-    context = Context(search, report)
+    context = Context(home, search, report)
     answer = suggestions.needed_answer(context)
     attributes = attributes_in_force(context, answer) if search.stage.uses_attributes else ()
     return rankers.fitted(context, search.stage, attributes).ranker, answer.notice
 
 
 def simulate(
+    home: Home,
     collection: str,
     truth: Truth,
     stage: Stage,
@@ -57,12 +61,12 @@ def simulate(
     model: Model | None = None,
     report: Report = silent,
 ) -> Simulated:
-    index = embeddings.index(collections.named(collection))
+    index = embeddings.index(collections.named(home, collection))
     halves = {seed: simulation.held_out(index.files, seed) for seed in simulation.SEEDS}
     curves, notices = {}, {}
     for done, (concept, images) in enumerate(truth.items()):
         search = Search(collection, concept, stage=stage, model=model, mode=protocol.mode)
-        ranker, notice = unmarked_ranker(search, report)
+        ranker, notice = unmarked_ranker(home, search, report)
         report(f"Simulating stage {stage.title}", done, len(truth))
         relevant = ~index.without(images)
         runs = [

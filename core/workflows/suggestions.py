@@ -6,14 +6,12 @@ import threading
 import time
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
 
 from beholder.core.attributes import prompt, vocabulary
 from beholder.core.attributes.attribute import Attribute
-from beholder.core.embedding.space import Space
 from beholder.core.errors import BeholderError
 from beholder.core.workflows import descriptions
-from beholder.core.workflows.home import home, reading, writing
+from beholder.core.workflows.home import Home
 from beholder.core.workflows.profiles import Profile
 from beholder.core.workflows.search import Context
 from beholder.db import models, sessions
@@ -24,8 +22,6 @@ RETRIES = 3
 LONGEST_PAUSE = 60
 """In seconds. It covers a limit per minute; one per day is not waited for."""
 NO_KEY = "No GROQ_API_KEY is set."
-
-_offline: WeakKeyDictionary[Space, dict[str, tuple[Attribute, ...]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -46,7 +42,10 @@ class Answer:
 def suggested(context: Context, answer: Answer) -> tuple[Attribute, ...]:
     if answer.attributes or context.example:
         return answer.attributes
-    query, known = context.search.query, _offline.setdefault(context.space, {})
+    query, known = (
+        context.search.query,
+        context.index.derived.setdefault(f"offline {context.models[0]}", {}),
+    )
     if query not in known:
         known[query] = vocabulary.offline_attributes(query, context.space, context.embed())
     return known[query]
@@ -68,7 +67,7 @@ def needed_answer(context: Context) -> Answer:
 
 def last_answer(context: Context) -> Answer:
     """What the LLM last said for this search, without asking it."""
-    with reading() as db:
+    with context.home.reading() as db:
         record = context.profile and sessions.last_suggestion(
             db, context.profile.id, context.search.query
         )
@@ -77,7 +76,7 @@ def last_answer(context: Context) -> Answer:
 
 def ask(context: Context, uses_profile: bool = True) -> Future[Answer]:
     """Returns at once. The future is already done, unless the LLM has to be asked."""
-    settings, future = home().settings, Future[Answer]()
+    settings, future = context.home.settings, Future[Answer]()
     if context.example or not (settings.groq_api_key or settings.llm_url):
         future.set_result(Answer(problem=None if context.example else NO_KEY))
         return future
@@ -93,7 +92,7 @@ def ask(context: Context, uses_profile: bool = True) -> Future[Answer]:
         instructions=prompt.INSTRUCTIONS,
         question=question,
     )
-    with reading() as db:
+    with context.home.reading() as db:
         cached = queries.answered(db, record.key)
     if cached:
         future.set_result(_answer(cached))
@@ -102,18 +101,18 @@ def ask(context: Context, uses_profile: bool = True) -> Future[Answer]:
     return future
 
 
-def _ask(record: models.Suggestion, future: Future[Answer]) -> None:
+def _ask(home: Home, record: models.Suggestion, future: Future[Answer]) -> None:
     try:
         from beholder.core.attributes import llm
 
         pause = math.inf
         try:
-            record.reply = llm.ask(record.question, home().settings).model_dump_json()
+            record.reply = llm.ask(record.question, home.settings).model_dump_json()
         except llm.RateLimitError as limit:
             record.error, pause = str(limit), limit.seconds
         except BeholderError as problem:
             record.error = str(problem)
-        with writing() as db:
+        with home.writing() as db:
             db.add(record)
         future.set_result(replace(_answer(record), retry_after=pause))
     except Exception as error:

@@ -13,7 +13,6 @@ from beholder.core.files import written_whole
 from beholder.core.tables.matching import Files
 from beholder.core.workflows import collections
 from beholder.core.workflows.collections import Collection
-from beholder.core.workflows.home import home, reading, writing
 from beholder.core.workflows.inventory import ROWS
 from beholder.db import collection_models
 from beholder.db import collections as queries
@@ -27,7 +26,7 @@ def check(table: Path, files: Files) -> None:
 def keep_upload(collection: Collection, table: Path) -> Path:
     """Copies an uploaded table of tags into the home. Gives the copy."""
     check(table, collections.files(collection))
-    kept = home().folder / "uploads" / f"tags-{collection.id}{table.suffix.lower()}"
+    kept = collection.home.folder / "uploads" / f"tags-{collection.id}{table.suffix.lower()}"
     with written_whole(kept) as file:
         file.write(table.read_bytes())
     return kept
@@ -41,7 +40,7 @@ def record_facts(
     While a table cannot be read, all that was known before is kept.
     """
     files, unused = Files(everything, collection.folder, images), []
-    with reading() as db:
+    with collection.home.reading() as db:
         old_columns = db.get_one(collection_models.Collection, collection.id).tags
         stored = {path: tuple(rest) for path, *rest in queries.all_facts(db, collection.id)}
     sources, is_complete = [facts.folder_facts(images)], True
@@ -70,12 +69,12 @@ def record_facts(
         if path in images
     }
     if columns != old_columns:
-        with writing() as db:
+        with collection.home.writing() as db:
             queries.set_tags(db, collection.id, columns)
         stored = {}
     changed = [path for path in wanted | stored if wanted.get(path) != stored.get(path)]
     for start in range(0, len(changed), ROWS):
-        with writing() as db:
+        with collection.home.writing() as db:
             own = {path: wanted.get(path) for path in changed[start : start + ROWS]}
             queries.put_facts(db, collection.id, own)
     return unused

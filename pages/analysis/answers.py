@@ -14,6 +14,7 @@ from beholder.pages.controls import pickers, waiting
 from beholder.pages.controls.errors import errors_here
 from beholder.pages.controls.text import plain
 from beholder.pages.grid import grid
+from beholder.pages.server.served import home
 
 OFFERED_LABELS = 1_000
 LOOKS: dict[str, Any] = {"width": 320, "label_visibility": "collapsed"}
@@ -51,7 +52,9 @@ def questions_tab(view: View) -> None:
             _show(questions.associations(analysis, label))
 
     _ask("Is another model better?" + within)
-    if others := {r.id: r for r in runs.every() if r.collection == run.collection and r != run}:
+    if others := {
+        r.id: r for r in runs.every(home()) if r.collection == run.collection and r != run
+    }:
         titles = {id: other.name for id, other in others.items()}
         if other := pickers.pick(
             "The other run", titles, "other run", max(others), run.id, **LOOKS

@@ -18,6 +18,7 @@ from beholder.pages.controls.actions import Action
 from beholder.pages.controls.errors import errors_here
 from beholder.pages.controls.uploads import read_upload, table_uploader
 from beholder.pages.frame import place
+from beholder.pages.server.served import home
 
 PREVIEW = 5
 MOST_COLUMNS = 24
@@ -38,8 +39,8 @@ def new_run() -> None:
 def profile_picker(purpose: str) -> Profile | None:
     every = {
         id: f"{name} ({user})"
-        for user in profiles.user_names()
-        for id, name in profiles.taught_names(user).items()
+        for user in profiles.user_names(home())
+        for id, name in profiles.taught_names(home(), user).items()
     }
     chosen = pickers.pick(
         f"The profile {purpose}",
@@ -49,13 +50,13 @@ def profile_picker(purpose: str) -> Profile | None:
         placeholder="Mark some images on the Search page first",
         width=480,
     )
-    return profiles.by_id(chosen, None) if chosen else None
+    return profiles.by_id(home(), chosen, None) if chosen else None
 
 
 def _from_profile(collection: Collection) -> None:
     if profile := profile_picker("to analyse"):
         analyse = Action("analyse profile", (collection.id, profile.id))
-        context = partial(Context.of_profile, collection.name, profile.name, profile.user)
+        context = partial(Context.of_profile, home(), collection.name, profile.name, profile.user)
         analyse.button(
             "Analyse this profile",
             lambda: runs.from_profile(context(analyse.report)),

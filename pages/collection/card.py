@@ -3,6 +3,7 @@
 import streamlit as st
 
 from beholder.core.names import counted
+from beholder.core.progress import Job
 from beholder.core.workflows import collections, jobs
 from beholder.core.workflows.collections import Collection
 from beholder.pages.controls import actions, pickers, waiting
@@ -10,6 +11,7 @@ from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain
 from beholder.pages.frame import entry
 from beholder.pages.grid import grid
+from beholder.pages.server.served import home
 
 SHOWN = 16
 
@@ -71,8 +73,8 @@ def _actions(collection: Collection, is_running: bool) -> None:
 
 
 @st.fragment(run_every=0.5)
-def _progress(collection: Collection, job: jobs.Job) -> None:
-    is_current = entry.visitor() and collection in collections.every()
+def _progress(collection: Collection, job: Job) -> None:
+    is_current = entry.visitor() and collection in collections.every(home())
     if not job.running or job.cancelled or not is_current:
         st.rerun()
     share, text = waiting.bar(job.step, job.done, job.total)

@@ -13,6 +13,7 @@ from beholder.core.workflows.ranking import attributes_in_force
 from beholder.core.workflows.search import Context
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain
+from beholder.pages.server.served import home
 
 SOURCES = {Source.LLM: "From the LLM.", Source.OFFLINE: "Offline.", Source.USER: "Yours."}
 
@@ -38,7 +39,9 @@ def attribute_editor(profile: Profile, attributes: Sequence[Attribute]) -> None:
 
 def _row(profile: Profile, attribute: Attribute) -> None:
     def reweight(weight: float) -> None:
-        profiles.edit_attribute(profile.user, profile.name, replace(attribute, weight=weight))
+        profiles.edit_attribute(
+            home(), profile.user, profile.name, replace(attribute, weight=weight)
+        )
 
     subject = (profile.id, attribute.text)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -62,4 +65,6 @@ def _new_phrase(profile: Profile, positive: bool) -> None:
     ):
         text = st.text_input(label, key=add.key, placeholder=label, label_visibility="collapsed")
         phrase = Attribute(text, positive)
-        add.button("Add", partial(profiles.edit_attribute, profile.user, profile.name, phrase))
+        add.button(
+            "Add", partial(profiles.edit_attribute, home(), profile.user, profile.name, phrase)
+        )

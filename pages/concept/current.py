@@ -4,8 +4,9 @@ import streamlit as st
 
 from beholder.core.workflows import profiles
 from beholder.core.workflows.profiles import Profile
+from beholder.pages.server.served import home
 
 
 def current(listed: Profile) -> Profile:
     """If it is gone, the whole page runs again, and says so."""
-    return profiles.by_id(listed.id, None) or st.rerun()
+    return profiles.by_id(home(), listed.id, None) or st.rerun()

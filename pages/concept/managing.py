@@ -10,6 +10,7 @@ from beholder.pages.controls import actions, pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain
 from beholder.pages.searching import position
+from beholder.pages.server.served import home
 
 
 def profile_actions(profile: Profile, concepts: dict[int, str]) -> None:
@@ -35,7 +36,7 @@ def profile_actions(profile: Profile, concepts: dict[int, str]) -> None:
 
 def _merge(profile: Profile, others: dict[int, str]) -> None:
     def join() -> int:
-        if (other := profiles.by_id(target or 0, None)) is None:
+        if (other := profiles.by_id(home(), target or 0, None)) is None:
             raise BeholderError("Choose the concept to merge into.")
         profiles.merge(profile, other)
         return other.id

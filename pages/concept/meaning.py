@@ -12,6 +12,7 @@ from beholder.pages.controls import pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain
 from beholder.pages.grid import grid
+from beholder.pages.server.served import home
 
 PHRASES = 6
 FEATURES = 3
@@ -34,7 +35,7 @@ def in_words(context: Context) -> None:
                 attribute = Attribute(phrase, positive, 1, "Your marks lean this way.")
                 Action("adopt phrase", (profile.id, phrase, positive)).button(
                     plain(phrase),
-                    partial(profiles.edit_attribute, profile.user, profile.name, attribute),
+                    partial(profiles.edit_attribute, home(), profile.user, profile.name, attribute),
                     icon=":material/check:" if is_chosen else ":material/add:",
                     disabled=is_chosen,
                 )

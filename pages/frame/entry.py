@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from beholder.core.workflows.home import home
 from beholder.pages.server import access, offers
 from beholder.pages.server.access import Visitor
 from beholder.pages.server.offers import Offer, Offers
+from beholder.pages.server.served import home
 
 
 def visitor() -> Visitor | None:

@@ -9,6 +9,7 @@ from beholder.pages.controls import pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.frame import entry
 from beholder.pages.server import access
+from beholder.pages.server.served import home
 
 
 def known_user() -> str | None:
@@ -16,8 +17,8 @@ def known_user() -> str | None:
     if labeller := entry.admit().labeller:
         become(labeller)
     elif pickers.chosen("user") is None:
-        users = profiles.user_names()
-        is_alone = len(users) == 1 and not access.is_guarded() and not invitations.every()
+        users = profiles.user_names(home())
+        is_alone = len(users) == 1 and not access.is_guarded() and not invitations.every(home())
         asked = names.key(st.query_params.get("user", users[0] if is_alone else ""))
         become(next((user for user in users if names.key(user) == asked), None))
     if user := pickers.chosen("user"):
@@ -31,11 +32,11 @@ def require_user() -> str:
         return user
     st.header("Who is searching?", anchor=False)
     st.write("Your marks are kept under your name, apart from everyone else's.")
-    if users := profiles.user_names():
+    if users := profiles.user_names(home()):
         pickers.pick("I have been here before", {user: user for user in users}, "user", width=360)
     with Action("add user").form(width=360) as add:
         name = st.text_input("Your name", key=add.key)
-        add.button("Start", lambda: profiles.add_user(name), become, type="primary")
+        add.button("Start", lambda: profiles.add_user(home(), name), become, type="primary")
     st.stop()
 
 
@@ -49,9 +50,9 @@ def user_picker() -> None:
         return
     pickers.pick(
         "User",
-        {user: user for user in [*profiles.user_names(), pickers.chosen("user")]},
+        {user: user for user in [*profiles.user_names(home()), pickers.chosen("user")]},
         "user",
-        on_new=lambda name: Action("add user").run(lambda: profiles.add_user(name), become),
+        on_new=lambda name: Action("add user").run(lambda: profiles.add_user(home(), name), become),
         placeholder="Pick or type a name",
         label_visibility="collapsed",
         help="Type a new name to add a user.",
@@ -62,14 +63,17 @@ def user_picker() -> None:
 def chosen_collection() -> int | None:
     """The id of the collection that this tab has picked, or that its URL names."""
     pickers.follow_url(
-        "collection", lambda name: collections.named(name).id if collections.exists(name) else None
+        "collection",
+        lambda name: (
+            collections.named(home(), name).id if collections.exists(home(), name) else None
+        ),
     )
     return pickers.chosen("collection")
 
 
 def collection_picker() -> Collection:
     """Ends the page if there is no collection to show."""
-    ready = {each.id: each for each in collections.every() if each.images}
+    ready = {each.id: each for each in collections.every(home()) if each.images}
     if not ready:
         st.info("Add some images on the Collections page first.")
         st.stop()

@@ -13,6 +13,7 @@ from beholder.core.judgment import Judgment
 from beholder.core.workflows import pictures
 from beholder.core.workflows.marking import Origin
 from beholder.pages.frame import entry
+from beholder.pages.server.served import home
 
 HERE = Path(__file__).parent
 SCRIPTS = ("outbox.js", "tiles.js", "requests.js", "keys.js", "grid.js")
@@ -89,8 +90,10 @@ class Grid:
         if target and target.origin == "study":  # A participant gets no file name, tag or caption.
             described = [pictures.Picture(item, f"Image {n}") for n, item in enumerate(images, 1)]
         else:
-            described = pictures.described(images, self.collection_id)
-        cached = ((image, pictures.cached_thumbnail(image)) for image in images[: INLINE * inline])
+            described = pictures.described(home(), images, self.collection_id)
+        cached = (
+            (image, pictures.cached_thumbnail(home(), image)) for image in images[: INLINE * inline]
+        )
         return {
             "view": str(self.view),
             "sections": [vars(section) for section in self.sections],

@@ -9,6 +9,7 @@ from beholder.core.workflows.rounds import Kind, Round
 from beholder.core.workflows.searching import BATCH
 from beholder.pages.controls import pickers
 from beholder.pages.frame import place
+from beholder.pages.server.served import home
 
 state = st.session_state
 
@@ -16,7 +17,7 @@ state = st.session_state
 def restore(user: str, kinds: Sequence[Kind]) -> Round | None:
     """The round that this page last showed: in this tab, by the URL, or in the open session."""
     if _slot(kinds[0]) in state:
-        found = rounds.find(state[_slot(kinds[0])] or 0)
+        found = rounds.find(home(), state[_slot(kinds[0])] or 0)
         found = found and rounds.with_todays_marks(found)
     else:
         found = _earlier_round(user, kinds)
@@ -54,10 +55,10 @@ def forget() -> None:
 
 
 def _earlier_round(user: str, kinds: Sequence[Kind]) -> Round | None:
-    if asked := rounds.find(pickers.number(st.query_params.get("round", "")) or 0):
+    if asked := rounds.find(home(), pickers.number(st.query_params.get("round", "")) or 0):
         return asked
-    session = sessions.current(user)
-    latest = rounds.latest(kinds, 1, session_id=session.id) if session else []
+    session = sessions.current(home(), user)
+    latest = rounds.latest(home(), kinds, 1, session_id=session.id) if session else []
     # A long list was asked for on the command line.
     return next((each for each in latest if len(each.rankings[0].images) <= BATCH), None)
 

@@ -23,6 +23,7 @@ from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain
 from beholder.pages.frame import entry, place
 from beholder.pages.searching import position
+from beholder.pages.server.served import home
 
 EXAMPLES = (
     *("a guilty dog", "a golden retriever", "a dog looking aggressive", "a dog looking nervous"),
@@ -48,7 +49,7 @@ def search_bar(user: str) -> tuple[str, Collection]:
         place.user_picker()
     if not concept.strip():
         st.write("Describe what you are after, mark the results, and each batch gets closer to it.")
-        _offer("Go on with one of your concepts", profiles.taught(user))
+        _offer("Go on with one of your concepts", profiles.taught(home(), user))
         _offer("Try an example", {example: example for example in EXAMPLES})
         st.stop()
     return concept, collection
@@ -57,7 +58,7 @@ def search_bar(user: str) -> tuple[str, Collection]:
 def wording(user: str, concept: str) -> str:
     """The query: the concept itself, or other words for it."""
     words = st.session_state.setdefault("words", {})
-    usual = profiles.query_for(user, concept)
+    usual = profiles.query_for(home(), user, concept)
     query = words.get((user, concept), usual)
     typed = st.text_input(
         "Search this concept in other words",
@@ -119,7 +120,7 @@ def want(round: Literal["batch", "blind"]) -> None:
 
 def save_session(user: str) -> None:
     """Drawn after the round, which may be what opens the session."""
-    if (session := sessions.current(user)) is None:
+    if (session := sessions.current(home(), user)) is None:
         return
     save = Action("save session", session.id)
 
@@ -134,7 +135,10 @@ def save_session(user: str) -> None:
         name = st.text_input("Name", session.name, key=f"{save.key} name")
         notes = st.text_area("Notes", session.notes, key=f"{save.key} notes")
         save.button(
-            "Save and close", lambda: sessions.save(session.id, name, notes), closed, type="primary"
+            "Save and close",
+            lambda: sessions.save(home(), session.id, name, notes),
+            closed,
+            type="primary",
         )
 
 
@@ -145,7 +149,10 @@ def open_example(concept: str) -> None:
 def group_switch(user: str, concept: str) -> None:
     if not entry.admit().is_owner:  # A labeller's results rest on their own marks alone.
         return
-    profile, others = profiles.find(user, concept), len(profiles.others(user, concept))
+    profile, others = (
+        profiles.find(home(), user, concept),
+        len(profiles.others(home(), user, concept)),
+    )
     is_on = bool(profile and profile.uses_group)
     st.toggle(
         f"Start from the group ({counted(others, 'other user')})",
@@ -153,7 +160,7 @@ def group_switch(user: str, concept: str) -> None:
         help="Stage 7 begins from their marks, and leans to those who agree with you.",
         disabled=not (others or is_on),
         **Action("choose group", (user, concept, is_on)).on_change(
-            lambda on: profiles.choose_group(user, concept, on), lambda _: want("batch")
+            lambda on: profiles.choose_group(home(), user, concept, on), lambda _: want("batch")
         ),
     )
 
@@ -164,20 +171,20 @@ def _example_upload(user: str, concept: str) -> None:
     def kept() -> tuple[str, str]:
         if upload is None:
             raise BeholderError("Choose an image first.")
-        return examples.keep_upload(upload.name, upload.getvalue()), upload.name
+        return examples.keep_upload(home(), upload.name, upload.getvalue()), upload.name
 
     with use.popover("Example", icon=":material/add_photo_alternate:"):
         upload = st.file_uploader("An image of what you mean", list(SUFFIXES), key=use.key)
         use.button(
             "Start a concept from it",
-            lambda: examples.start(user, *kept()),
+            lambda: examples.start(home(), user, *kept()),
             open_example,
             disabled=not upload,
             type="primary",
         )
         use.button(
             "Add it to this concept",
-            lambda: examples.join(user, concept, kept()[0]),
+            lambda: examples.join(home(), user, concept, kept()[0]),
             lambda _: want("batch"),
             disabled=not (upload and concept),
         )

@@ -12,6 +12,7 @@ from beholder.core.workflows.rounds import Round
 from beholder.core.workflows.search import Context, Search
 from beholder.pages.frame import entry
 from beholder.pages.grid import grid
+from beholder.pages.server.served import home
 
 WHY = "Why?"
 PREVIEW = "Preview without"
@@ -34,7 +35,7 @@ def _dismiss() -> None:
 def _dialog(search: Search, shown: Round, asked: dict[str, Any]) -> None:
     entry.admit()
     used, image = [*shown.rankings, *shown.steered(True)][-1], asked["image"]
-    context = Context(replace(search, attributes=used.attributes))
+    context = Context(home(), replace(search, attributes=used.attributes))
     why = explanations.explain(context, image)
     picture, parts = st.columns([1, 3], gap="medium")
     with picture:

@@ -11,7 +11,7 @@ import streamlit as st
 
 from beholder.core.errors import BeholderError
 from beholder.core.workflows import invitations
-from beholder.core.workflows.home import home
+from beholder.pages.server.served import home
 
 COOKIE = "beholder_pass"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -63,7 +63,7 @@ def visitor(cookies: Mapping[str, str]) -> Visitor | None:
     held = cookies.get(COOKIE, "")
     if not is_guarded() or _owner_passes.get(held, 0) > time.time():
         return Visitor()
-    user = invitations.user_of(held) if held else None
+    user = invitations.user_of(home(), held) if held else None
     return Visitor(user) if user else None
 
 
@@ -76,7 +76,7 @@ def owner_ticket() -> str:
 def pass_for(token: str) -> str | None:
     """In exchange for an owner's ticket or a labeller's invitation."""
     if token not in _tickets:
-        return token if invitations.user_of(token) else None
+        return token if invitations.user_of(home(), token) else None
     _tickets.discard(token)
     _owner_passes[made := secrets.token_hex(32)] = time.time() + PASS_SECONDS
     return made

@@ -11,8 +11,8 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from beholder.core.workflows.home import home
 from beholder.pages.server import access
+from beholder.pages.server.served import home
 
 
 class OwnHostsOnly:

@@ -9,6 +9,7 @@ import sys
 import threading
 
 from beholder.core.workflows import embeddings
+from beholder.pages.server.served import home
 
 SLOW_IMPORTS = (
     "beholder.pages.session.detail",
@@ -36,7 +37,7 @@ def warm_up() -> None:
 
 
 def _warm() -> None:
-    embeddings.warm_up()
+    embeddings.warm_up(home())
     for name in SLOW_IMPORTS:
         importlib.import_module(name)
     gc.freeze()  # Or the collector would now and then hold a click up to go through it all.

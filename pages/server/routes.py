@@ -11,10 +11,10 @@ from starlette.routing import Route
 
 from beholder.core.errors import BeholderError
 from beholder.core.workflows import marking, pictures
-from beholder.core.workflows.home import home
 from beholder.core.workflows.marking import MarkEvent
 from beholder.core.workflows.studies import taking_part
 from beholder.pages.server import access, offers
+from beholder.pages.server.served import home
 
 MOST_BYTES = 1_000_000
 BATCH: TypeAdapter[list[dict[str, Any]]] = TypeAdapter(
@@ -27,8 +27,10 @@ def _picture(request: Request) -> Response:
     name, is_enlarged = request.path_params["name"], "/images/" in request.url.path
     content = None
     if re.fullmatch("[0-9a-f]{64}", name) and access.visitor(request.cookies):
-        content = pictures.enlarged(name) if is_enlarged else pictures.thumbnail(name)
-    content = content or taking_part.item_picture(name, is_enlarged)
+        content = (
+            pictures.enlarged(home(), name) if is_enlarged else pictures.thumbnail(home(), name)
+        )
+    content = content or taking_part.item_picture(home(), name, is_enlarged)
     if content is None:
         return Response(status_code=404)
     headers = {
@@ -63,9 +65,9 @@ def _record(sent: list[dict[str, Any]], request: Request) -> Response:
             return JSONResponse(
                 {"error": "Reload the page and sign in; they will be sent then."}, 401
             )
-        refused += marking.record(others, only_for=visitor.labeller)
+        refused += marking.record(home(), others, only_for=visitor.labeller)
     if own := [event for event in events if event.origin == "study"]:
-        refused += taking_part.record(own)
+        refused += taking_part.record(home(), own)
     return _shortcut(request) if request.path_params else JSONResponse({"refused": refused})
 
 

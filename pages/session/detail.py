@@ -15,6 +15,7 @@ from beholder.pages.controls.text import plain
 from beholder.pages.frame import place
 from beholder.pages.grid import grid
 from beholder.pages.searching import position
+from beholder.pages.server.served import home
 
 MOST_SHOWN = 120
 
@@ -66,7 +67,7 @@ def _resume(session: Session) -> None:
 
     Action("resume session", session.id).button(
         "Resume",
-        lambda: sessions.resume(session.id),
+        lambda: sessions.resume(home(), session.id),
         resumed,
         icon=":material/play_arrow:",
         help="Later marks will count in it.",
@@ -79,7 +80,7 @@ def _edit(session: Session) -> None:
         name = st.text_input("Name", session.name, key=f"{edit.key} name")
         notes = st.text_area("Notes", session.notes, key=f"{edit.key} notes")
         label = "Save and close" if session.is_open else "Save"
-        edit.button(label, lambda: sessions.save(session.id, name, notes), type="primary")
+        edit.button(label, lambda: sessions.save(home(), session.id, name, notes), type="primary")
 
 
 def _delete(session: Session, marks: int) -> None:
@@ -92,7 +93,7 @@ def _delete(session: Session, marks: int) -> None:
         with_marks = st.checkbox(label, key=delete.key)
         delete.button(
             "Delete this session",
-            lambda: sessions.delete(session.id, with_marks),
+            lambda: sessions.delete(home(), session.id, with_marks),
             lambda _: pickers.choose("session", None),
             type="primary",
         )

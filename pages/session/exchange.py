@@ -11,6 +11,7 @@ from beholder.pages.controls import actions, pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.uploads import read_upload
 from beholder.pages.frame import entry
+from beholder.pages.server.served import home
 
 
 def export_buttons(chosen: Filter) -> None:
@@ -38,7 +39,9 @@ def import_button() -> None:
         )
         take.button(
             "Merge it",
-            lambda: read_upload(upload, lambda path: merging.merge(path, name.strip() or None)),
+            lambda: read_upload(
+                upload, lambda path: merging.merge(home(), path, name.strip() or None)
+            ),
             merged,
             type="primary",
             disabled=not upload,
@@ -46,4 +49,4 @@ def import_button() -> None:
 
 
 def _zip(form: exports.Format, chosen: Filter) -> bytes:
-    return exports.zipped(exports.export(form, chosen))
+    return exports.zipped(exports.export(home(), form, chosen))

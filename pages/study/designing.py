@@ -17,6 +17,7 @@ from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain
 from beholder.pages.controls.uploads import read_upload
 from beholder.pages.frame import entry
+from beholder.pages.server.served import home
 from beholder.pages.study.fields import design_fields
 
 
@@ -77,7 +78,7 @@ def _buttons(save: Action, draft: Study | None, values: dict[str, Any], is_stale
     def store() -> Study:
         if is_stale:
             raise BeholderError("The draft was changed elsewhere. Save again to replace it.")
-        return lifecycle.save_draft(designs.checked(values), draft)
+        return lifecycle.save_draft(home(), designs.checked(values), draft)
 
     def show(stored: Study, is_launching: bool = False) -> None:
         _editing().pop(draft.id if draft else None)
@@ -85,7 +86,7 @@ def _buttons(save: Action, draft: Study | None, values: dict[str, Any], is_stale
         pickers.choose("study", stored.id)
 
     def preview() -> tuple[Study, Study]:
-        trial = lifecycle.preview(designs.checked(values), save.report)
+        trial = lifecycle.preview(home(), designs.checked(values), save.report)
         return store(), trial
 
     def take_part(both: tuple[Study, Study]) -> None:

@@ -8,6 +8,7 @@ from beholder.core.workflows import collections, invitations, profiles, sessions
 from beholder.core.workflows.analysis import runs, tagging
 from beholder.core.workflows.sessions import Filter
 from beholder.core.workflows.studies import lifecycle, participants
+from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 
 
@@ -25,11 +26,11 @@ class Scenario:
 
 
 def concepts():
-    return set(profiles.taught("ann"))
+    return set(profiles.taught(home(), "ann"))
 
 
 def own(concept=GUILTY):
-    return profiles.require("ann", concept)
+    return profiles.require(home(), "ann", concept)
 
 
 def weights():
@@ -37,19 +38,19 @@ def weights():
 
 
 def session(name):
-    return next((each for each in sessions.matching(Filter()) if each.name == name), None)
+    return next((each for each in sessions.matching(home(), Filter()) if each.name == name), None)
 
 
 def states():
-    return {each.design.name: each.state for each in lifecycle.every()}
+    return {each.design.name: each.state for each in lifecycle.every(home())}
 
 
 def people(study="Older"):
-    return {each.pseudonym: each for each in participants.every(lifecycle.named(study))}
+    return {each.pseudonym: each for each in participants.every(lifecycle.named(home(), study))}
 
 
 def faces():
-    return collections.named("faces")
+    return collections.named(home(), "faces")
 
 
 def estimates():
@@ -184,7 +185,7 @@ SCENARIOS = {
             "people",
             [("first", "Revoke")],
             {"invitations": -1},
-            lambda: "bo" not in [each.user for each in invitations.every()],
+            lambda: "bo" not in [each.user for each in invitations.every(home())],
         ),
     ],
     "studies": [
@@ -287,7 +288,7 @@ SCENARIOS = {
                 "Analyse this profile",
             ],
             {"runs": 1},
-            lambda: "c1 (ann)" in [each.name for each in runs.every()],
+            lambda: "c1 (ann)" in [each.name for each in runs.every(home())],
         ),
         Scenario(
             "keep selection",
@@ -343,7 +344,7 @@ SCENARIOS = {
             "analyzer?run=1",
             ["Delete", "Delete this run"],
             {"runs": -1},
-            lambda: 1 not in [each.id for each in runs.every()],
+            lambda: 1 not in [each.id for each in runs.every(home())],
         ),
     ],
     "collections": [
@@ -352,28 +353,28 @@ SCENARIOS = {
             "collections",
             [("click", "Upload", "tab"), ("upload", face(1)), "Add uploads"],
             {"collections": 1},
-            lambda: collections.named("Uploads").images == 1,
+            lambda: collections.named(home(), "Uploads").images == 1,
         ),
         Scenario(
             "add folder",
             "collections",
             [("fill", "Folder", "inputs"), "Add folder"],
             {"collections": 1},
-            lambda: collections.named("inputs").images == 2,
+            lambda: collections.named(home(), "inputs").images == 2,
         ),
         Scenario(
             "refresh collection",
             "collections",
             [("on_card", "inputs", "Refresh")],
             {},
-            lambda: collections.named("inputs").revision == 2,
+            lambda: collections.named(home(), "inputs").revision == 2,
         ),
         Scenario(
             "remove collection",
             "collections",
             [("on_card", "inputs", "Remove"), "Remove this collection"],
             {},
-            lambda: not collections.exists("inputs"),
+            lambda: not collections.exists(home(), "inputs"),
         ),
         Scenario("add sample", "collections", ["Try the faces"], {"collections": 1}),
         Scenario(
@@ -381,7 +382,7 @@ SCENARIOS = {
             "collections",
             [("on_card", "Cartoon faces", "Stop")],
             {},
-            lambda: not collections.named("Cartoon faces").indexing_run,
+            lambda: not collections.named(home(), "Cartoon faces").indexing_run,
         ),
     ],
 }

@@ -9,6 +9,7 @@ from beholder.core.errors import BeholderError
 from beholder.core.workflows import collections, invitations, profiles
 from beholder.core.workflows.studies import participants
 from beholder.pages.server import access
+from beholder.pages.server.served import home
 from benchmarks.app_server import SERVE, App
 from tests.browser.conftest import PASSWORD
 from tests.browser.oidc_provider import Provider
@@ -65,7 +66,7 @@ def test_each_role_gets_what_is_its_own_and_no_more(faces, mark, new_page, tmp_p
     mark({face(1): "yes"}, "ann", "a secret of ann's")
     mark({face(2): "yes"}, "bo")
     (person,) = participants.invite(launch(), 1)
-    image = collections.images_by_path(collections.named("faces"))[face(1)]
+    image = collections.images_by_path(collections.named(home(), "faces"))[face(1)]
     with App(tmp_path, BEHOLDER_OWNER_PASSWORD=PASSWORD) as app:
         stranger, participant, labeller, owner = (new_page() for _ in range(4))
         participant.goto(participants.link(app.url, person.token))
@@ -77,7 +78,9 @@ def test_each_role_gets_what_is_its_own_and_no_more(faces, mark, new_page, tmp_p
                 outsider.goto(f"{app.url}/{path}?user=ann")
                 outsider.sees("open the link that you were sent")
 
-        labeller.goto(f"{app.url}/beholder/enter/{(invitation := invitations.invite('bo')).token}")
+        labeller.goto(
+            f"{app.url}/beholder/enter/{(invitation := invitations.invite(home(), 'bo')).token}"
+        )
         owner.goto(app.url)
         owner.enter("The owner's password", PASSWORD)
         owner.sees("Who is searching?")
@@ -105,7 +108,7 @@ def test_each_role_gets_what_is_its_own_and_no_more(faces, mark, new_page, tmp_p
 
         event = {
             "id": "not theirs",
-            "profile": profiles.require("ann", "a secret of ann's").uid,
+            "profile": profiles.require(home(), "ann", "a secret of ann's").uid,
             "image": image,
             "judgment": None,
         }
@@ -113,12 +116,12 @@ def test_each_role_gets_what_is_its_own_and_no_more(faces, mark, new_page, tmp_p
         assert labeller.request.post(f"{app.url}/beholder/marks", data=[event]).json() == {
             "refused": ["not theirs"]
         }
-        invitations.revoke(invitation)
+        invitations.revoke(home(), invitation)
         owner.goto(f"{app.url}/people")
         owner.click("Sign out")
         owner.sees("Sign in")
         assert statuses(f"{app.url}/beholder/thumbnails/{image}") == [404] * 4
-    assert profiles.require("bo", GUILTY).marks
+    assert profiles.require(home(), "bo", GUILTY).marks
 
 
 def test_with_oidc_only_the_owners_account_gets_in(faces, new_page, tmp_path):

@@ -15,6 +15,7 @@ from beholder.core.workflows import collections, indexing, invitations, marking,
 from beholder.core.workflows.analysis import runs
 from beholder.core.workflows.search import Context
 from beholder.core.workflows.studies import lifecycle, participants
+from beholder.pages.server.served import home
 from benchmarks.app_server import App
 from benchmarks.simulated_participant import take_screens
 from tests.browser.conftest import PASSWORD
@@ -75,26 +76,29 @@ def inputs(faces, faces_folder, mark, beholder, tagged, tmp_path):
 
     mark({face(n): face(n) in tagged["beard"] for n in range(1, 41)})
     beholder("analyze", "faces", GUILTY, "--user", "ann")
-    sessions.save(sessions.current("ann").id, "Monday", "")
+    sessions.save(home(), sessions.current(home(), "ann").id, "Monday", "")
     for number in (1, 2, 3):
         mark({face(number): "yes"}, concept=f"c{number}")
-    invitations.invite("bo")
-    participants.invite(lifecycle.launch(small_design("Older"))[0], 3)
-    lifecycle.save_draft(small_design("Draft"))
+    invitations.invite(home(), "bo")
+    participants.invite(lifecycle.launch(home(), small_design("Older"))[0], 3)
+    lifecycle.save_draft(home(), small_design("Draft"))
     return folder
 
 
 def work_elsewhere(number):
     """What a second tab or a colleague does meanwhile: every list gets a newer entry."""
-    name, image = f"new {number}", collections.some_images(collections.named("faces"), None, 1)[0]
+    name, image = (
+        f"new {number}",
+        collections.some_images(collections.named(home(), "faces"), None, 1)[0],
+    )
     for user in ("ann", name):
-        marking.put(user, name, {image: "relevant"}, "table")
-    invitations.invite(name)
-    runs.from_profile(Context.of_profile("faces", name, name))
-    lifecycle.save_draft(small_design(name))
-    if lifecycle.named("Older").state == "open":
-        participants.invite(lifecycle.named("Older"), 1)
-    indexing.add(name, collections.named("faces").folder, subset=1)
+        marking.put(home(), user, name, {image: "relevant"}, "table")
+    invitations.invite(home(), name)
+    runs.from_profile(Context.of_profile(home(), "faces", name, name))
+    lifecycle.save_draft(home(), small_design(name))
+    if lifecycle.named(home(), "Older").state == "open":
+        participants.invite(lifecycle.named(home(), "Older"), 1)
+    indexing.add(home(), name, collections.named(home(), "faces").folder, subset=1)
 
 
 class Steps:
@@ -202,7 +206,7 @@ def test_an_action_happens_once_to_what_was_seen_and_only_with_access(
 
 
 def test_a_participants_actions_happen_once_and_only_while_their_link_works(inputs, app, new_page):
-    study, steps = lifecycle.named("Older"), Steps(new_page(), inputs)
+    study, steps = lifecycle.named(home(), "Older"), Steps(new_page(), inputs)
     page, link = steps.page, participants.link(app.url, study.token)
 
     def refused_once_closed(control):
@@ -224,7 +228,12 @@ def test_a_participants_actions_happen_once_and_only_while_their_link_works(inpu
     act(own, "Start", {"visits": 1, "profiles": 1})
     page.sees("left to mark")
     take_screens(study, person, lambda _: "relevant")
-    act(own, "Finish this", {}, lambda: participants.by_token(person.token)[1].sessions_done == 1)
+    act(
+        own,
+        "Finish this",
+        {},
+        lambda: participants.by_token(home(), person.token)[1].sessions_done == 1,
+    )
 
     steps.up_to_the_last(link, ["That was me"]).click()
     page.sees("You have finished")
@@ -232,8 +241,8 @@ def test_a_participants_actions_happen_once_and_only_while_their_link_works(inpu
     before = len(every_row()["marks"])
     use(control, twice=True)
     page.sees("Your answers are erased")
-    assert lifecycle.named("Older").withdrawn == 1 and len(every_row()["marks"]) < before
+    assert lifecycle.named(home(), "Older").withdrawn == 1 and len(every_row()["marks"]) < before
 
-    trial = lifecycle.preview(small_design("Trial"))
+    trial = lifecycle.preview(home(), small_design("Trial"))
     control = steps.up_to_the_last(participants.link(app.url, trial.token), ["End the preview"])
     assert_happens_once(page, control, {"studies": -1})

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from beholder.core.workflows import profiles, sessions
 from beholder.core.workflows.sessions import Filter
+from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 
 
@@ -41,7 +42,7 @@ def test_a_concepts_marks_can_be_changed_and_it_can_be_renamed_merged_and_delete
     page.click("Merge")
     page.click("Merge these concepts")
     page.sees("2 relevant · 1 irrelevant")
-    assert profiles.require("ann", GUILTY).name == "other"
+    assert profiles.require(home(), "ann", GUILTY).name == "other"
     page.click("Delete")
     page.sees("its 3 marks")
     page.click("Delete this concept")
@@ -51,7 +52,7 @@ def test_a_concepts_marks_can_be_changed_and_it_can_be_renamed_merged_and_delete
 def test_a_session_can_be_exported_resumed_and_deleted(faces, beholder, mark, page, app):
     files = beholder.files("faces", GUILTY, "--user", "ann", "--stage", 3)
     mark({files[0]: "yes"})
-    sessions.save(sessions.current("ann").id, "Monday", "")
+    sessions.save(home(), sessions.current(home(), "ann").id, "Monday", "")
     page.goto(f"{app.url}/sessions")
     page.click("Export")
     with page.expect_download() as download:
@@ -60,9 +61,9 @@ def test_a_session_can_be_exported_resumed_and_deleted(faces, beholder, mark, pa
     page.keyboard.press("Escape")
     page.click("Resume")
     page.sees("Next batch")
-    assert page.files() == files and sessions.current("ann").name == "Monday"
+    assert page.files() == files and sessions.current(home(), "ann").name == "Monday"
     page.visit("Sessions")
     page.click("Delete")
     page.click("Delete this session")
     page.sees("No sessions here")
-    assert not sessions.matching(Filter()) and profiles.require("ann", GUILTY).marks
+    assert not sessions.matching(home(), Filter()) and profiles.require(home(), "ann", GUILTY).marks

@@ -14,6 +14,7 @@ from beholder.cli.serve import APP
 from beholder.core.workflows import indexing
 from beholder.core.workflows.studies import participants
 from beholder.core.workflows.studies.results import Results
+from beholder.pages.server.served import home
 from benchmarks.app_server import App, vacant_port
 from tests.browser.test_taking_part import session
 from tests.conftest import every_row
@@ -126,7 +127,7 @@ def test_two_processes_serve_one_study_and_lose_no_mark(
         BEHOLDER_PUBLIC_URL=url,
         BEHOLDER_OWNER_PASSWORD=PASSWORD,
     )
-    indexing.add("faces", faces_folder)
+    indexing.add(home(), "faces", faces_folder)
     study, given = launch(k=3, sessions=1, questions=[{"text": "Was it easy?"}]), []
 
     def take_part(device, key, after_three_marks=lambda: None):

@@ -9,6 +9,7 @@ from beholder.core.cartoons import draw_sample
 from beholder.core.cartoons.traits import choose_traits
 from beholder.core.steering.stage import Stage
 from beholder.core.workflows import indexing
+from beholder.pages.server.served import home
 from tests.conftest import FACES, GUILTY, face
 
 
@@ -53,7 +54,7 @@ def test_marks_made_today_steer_every_stage_another_day(
     draw_sample(tmp_path / "more", FACES + 64)  # Yesterday's marks used up the bearded ones.
     for seen in faces_folder.glob("*.jpg"):
         (tmp_path / "more" / seen.name).unlink()
-    indexing.add("more", tmp_path / "more")
+    indexing.add(home(), "more", tmp_path / "more")
     meant = {face(n + 1) for n in range(FACES + 64) if choose_traits(n).beard}
     page.goto("about:blank")
     app.start()

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from beholder.core.workflows import collections
 from beholder.core.workflows.studies import lifecycle, participants
 from beholder.core.workflows.studies.results import Results
+from beholder.pages.server.served import home
 from tests.test_studies import launch
 
 NEXT_STEP = ".tile, [data-testid=stForm]"
@@ -55,7 +56,7 @@ def test_a_study_from_invitation_to_download(faces, app, page, new_page):
         app.start()
 
     heard, results = b"".join(sent), Results(study)
-    images = collections.images_by_path(collections.named("faces"))
+    images = collections.images_by_path(collections.named(home(), "faces"))
     assert b"Which of these show" in heard
     assert not any(
         word.encode() in heard
@@ -90,7 +91,7 @@ def test_a_researcher_previews_and_launches_the_template(faces, app, page):
     page.click("Launch")
     page.click("Freeze and launch")
     page.sees("No one has come yet")
-    (study,) = lifecycle.every()
+    (study,) = lifecycle.every(home())
     assert (study.state, len(study.design.conditions), study.design.concepts) == (
         "open",
         7,

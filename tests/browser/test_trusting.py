@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from beholder.core.workflows import indexing, invitations, profiles, sessions
 from beholder.core.workflows.studies import lifecycle, participants
+from beholder.pages.server.served import home
 from benchmarks.app_server import App
 from benchmarks.simulated_participant import take_session
 from tests.browser.conftest import PASSWORD
@@ -26,14 +27,14 @@ def test_a_picker_follows_a_rename_and_says_when_its_choice_is_gone(mark, page, 
         mark({face(number): "yes"}, concept=f"c{number}")
     page.goto(f"{app.url}/concepts?of=c2")
     page.sees("1 relevant")
-    profiles.rename(profiles.require("ann", "c2"), "two")
+    profiles.rename(profiles.require(home(), "ann", "c2"), "two")
     page.click("Attributes", "tab")
     expect(picker(page, "Concept")).to_have_value("two")
     page.click("Delete")
-    profiles.delete(profiles.require("ann", "two"))
+    profiles.delete(profiles.require(home(), "ann", "two"))
     page.click("Delete this concept")
     page.sees('"two" is not there any more')
-    assert set(profiles.taught("ann")) == {"c1", "c3"}
+    assert set(profiles.taught(home(), "ann")) == {"c1", "c3"}
 
 
 def test_an_input_error_keeps_the_page_and_what_was_typed(page, app):
@@ -45,7 +46,7 @@ def test_an_input_error_keeps_the_page_and_what_was_typed(page, app):
     expect(page.tiles).to_have_count(24)
     page.enter("Name", "Monday")
     page.sees("Saved.")
-    assert sessions.matching(sessions.Filter())[0].notes == "An hour's notes"
+    assert sessions.matching(home(), sessions.Filter())[0].notes == "An hour's notes"
 
 
 def test_a_launched_study_is_deleted_only_by_its_name(page, app):
@@ -54,11 +55,11 @@ def test_a_launched_study_is_deleted_only_by_its_name(page, app):
     page.click("Delete")
     page.enter("Type its name to confirm", "another")
     page.sees("To delete it, type its name")
-    assert lifecycle.every() == [study]
+    assert lifecycle.every(home()) == [study]
 
 
 def test_a_chosen_collection_beats_the_one_that_was_searched_last(page, app, faces_folder):
-    indexing.add("few", faces_folder, subset=30)
+    indexing.add(home(), "few", faces_folder, subset=30)
     page.start(app)
     page.goto(f"{app.url}/?collection=faces")
     page.sees("Next batch")
@@ -79,7 +80,7 @@ def test_keys_after_a_search_or_a_blind_check_go_to_the_results(page, app):
     expect(page.get_by_text("in earlier rounds")).to_have_count(0)
     page.changes_batch(lambda: page.keyboard.press("Enter"))
     assert [row.kind for row in every_row()["rounds"]] == ["find", "blind", "find"]
-    assert list(profiles.taught("ann")) == [GUILTY]
+    assert list(profiles.taught(home(), "ann")) == [GUILTY]
 
 
 def test_the_notice_and_the_list_describe_the_ranking_on_screen(page, tmp_path):
@@ -100,12 +101,12 @@ def test_the_notice_and_the_list_describe_the_ranking_on_screen(page, tmp_path):
 
 
 def test_marks_that_cannot_be_sent_hold_up_no_others(page, tmp_path):
-    study, invitation = launch(), invitations.invite("bo")
+    study, invitation = launch(), invitations.invite(home(), "bo")
     with App(tmp_path, BEHOLDER_OWNER_PASSWORD=PASSWORD) as app:
         page.goto(f"{app.url}/beholder/enter/{invitation.token}")
         page.enter("What are you looking for?", GUILTY)
         page.sees("Next batch")
-        invitations.revoke(invitation)
+        invitations.revoke(home(), invitation)
         page.tiles.first.press("y")
         page.sees("1 not saved yet")
         page.goto(participants.link(app.url, study.token))
@@ -120,11 +121,11 @@ def test_marks_that_cannot_be_sent_hold_up_no_others(page, tmp_path):
         page.keyboard.press("a")
         page.sees("All marked")
         page.changes_batch(lambda: page.keyboard.press("Enter"))
-    assert not profiles.require("bo", GUILTY).marks
+    assert not profiles.require(home(), "bo", GUILTY).marks
 
 
 def test_the_owner_is_not_taken_for_their_only_labeller(page, tmp_path):
-    invitations.invite("bo")
+    invitations.invite(home(), "bo")
     with App(tmp_path, BEHOLDER_OWNER_PASSWORD=PASSWORD) as app:
         page.sign_in(app)
         page.sees("Who is searching?")

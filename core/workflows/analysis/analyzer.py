@@ -1,6 +1,5 @@
 """An open run, and the answers that need more than its tags."""
 
-import functools
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,7 +21,6 @@ from beholder.core.vectors import Flags, Rows, top
 from beholder.core.workflows import collections, personal
 from beholder.core.workflows.analysis import runs, tagging
 from beholder.core.workflows.analysis.runs import Run
-from beholder.core.workflows.home import Home, home, reading
 from beholder.core.workflows.search import Context, Search
 from beholder.db import marks
 
@@ -41,7 +39,7 @@ class Discovery:
 
 class Analyzer:
     def __init__(self, run: Run, ontology: str | None = None, report: Report = silent) -> None:
-        self.run, self.collection = run, collections.named(run.collection)
+        self.run, self.collection = run, collections.named(run.home, run.collection)
         results, self.images = runs.results(run)
         hierarchy = Ontology(ontology or tagging.ontology(self.collection))
         self.analysis = Analysis(results, tagging.tags(self.collection, report), hierarchy)
@@ -61,7 +59,7 @@ class Analyzer:
         """Does the run's profile lean on sex, age or ethnicity? Known while it is unchanged."""
         if self.run.profile is None:
             raise BeholderError("This run is not a profile's.")
-        context = Context.of_profile(self.collection.name, *self.run.profile, report)
+        context = Context.of_profile(self.run.home, self.collection.name, *self.run.profile, report)
         if runs.profile_digest(context) != self.run.digest:
             return Answer(
                 "This run is not of the profile and collection as they are now. "
@@ -74,7 +72,10 @@ class Analyzer:
     @cached_property
     def discovery(self) -> Discovery:
         """What do the errors share that no tag names? A pair stands for the mean of its images."""
-        analysis, context = self.analysis, Context(Search(self.collection.name, "errors"))
+        analysis, context = (
+            self.analysis,
+            Context(self.run.home, Search(self.collection.name, "errors")),
+        )
         in_index = np.append(tagging.index_rows(self.collection, analysis.tags.files), -1)
         rows = in_index[analysis.rows]
         usable = np.flatnonzero(rows.min(axis=1) >= 0)
@@ -122,7 +123,7 @@ class Analyzer:
 
     def sparql(self, query: str, thresholds: Thresholds) -> Solutions:
         if (store := self._graphs.get(thresholds)) is None:
-            store = Graph(graph.quads(self.analysis, thresholds), home().scratch)
+            store = Graph(graph.quads(self.analysis, thresholds), self.run.home.scratch)
             self._graphs = {thresholds: store}
         return store.query(query)
 
@@ -138,13 +139,10 @@ class Analyzer:
 
 def opened(run: Run) -> Analyzer:
     """Kept until the collection, its ontology or an estimate changes."""
-    collection = collections.named(run.collection)
+    collection = collections.named(run.home, run.collection)
     estimates = tagging.estimates(collection)
-    with reading() as db:
+    with run.home.reading() as db:
         point = marks.log_point(db) if any(each.profile for each in estimates) else 0
-    return _opened(home(), run, tagging.ontology(collection), (collection, estimates, point))
-
-
-@functools.lru_cache(maxsize=3)
-def _opened(place: Home, run: Run, ontology: str, state: object) -> Analyzer:
-    return Analyzer(run, ontology)
+    ontology = tagging.ontology(collection)
+    key = (run, ontology, collection, estimates, point)
+    return run.home.remember("analyzers", 3, key, lambda: Analyzer(run, ontology))

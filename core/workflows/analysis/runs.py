@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 
 import numpy as np
@@ -17,7 +17,7 @@ from beholder.core.tables.reading import Table
 from beholder.core.tables.results import Result, Role, Unmatched, read_results
 from beholder.core.workflows import collections, personal
 from beholder.core.workflows.collections import Collection
-from beholder.core.workflows.home import reading, writing
+from beholder.core.workflows.home import Home
 from beholder.core.workflows.search import Context
 from beholder.db import lookup
 from beholder.db import run_models as tables
@@ -28,6 +28,7 @@ FOLDS = 10
 
 @dataclass(frozen=True)
 class Run:
+    home: Home = field(repr=False, compare=False)
     id: int
     name: str
     collection: str
@@ -39,14 +40,14 @@ class Run:
     """Of the table's results, or of all that the profile's model was made from."""
 
 
-def every() -> list[Run]:
+def every(home: Home) -> list[Run]:
     """The newest first."""
-    with reading() as db:
-        return [_run(row) for row in lookup.every(db, tables.Run)[::-1] if row.collection.key]
+    with home.reading() as db:
+        return [_run(home, row) for row in lookup.every(db, tables.Run)[::-1] if row.collection.key]
 
 
 def named(collection: Collection, name: str) -> Run | None:
-    own = (run for run in every() if run.collection == collection.name)
+    own = (run for run in every(collection.home) if run.collection == collection.name)
     return next((run for run in own if names.key(run.name) == names.key(name)), None)
 
 
@@ -95,7 +96,7 @@ def profile_digest(context: Context) -> str:
 
 def results(run: Run) -> tuple[list[Result], dict[str, str]]:
     """Under the files' present paths, and each of those files' image."""
-    now = collections.images_by_path(collections.named(run.collection))
+    now = collections.images_by_path(collections.named(run.home, run.collection))
     moved, images = {image: path for path, image in now.items()}, {}
 
     def follow(file: str, image: str) -> str:
@@ -103,7 +104,7 @@ def results(run: Run) -> tuple[list[Result], dict[str, str]]:
         images[file] = image
         return file
 
-    with reading() as db:
+    with run.home.reading() as db:
         rows = queries.results(db, run.id)
     found = [
         Result((follow(file, image), *([follow(other, its)] if other else [])), *said)
@@ -113,7 +114,7 @@ def results(run: Run) -> tuple[list[Result], dict[str, str]]:
 
 
 def delete(run: Run) -> None:
-    with writing() as db:
+    with run.home.writing() as db:
         lookup.erase(db, tables.Run, id=run.id)
 
 
@@ -129,10 +130,10 @@ def _store(
     images = collections.images_by_path(collection)
     rows = [_row(each, images) for each in found]
     digest = profile_digest(of_profile) if of_profile else _digest(name, rows, unmatched)
-    with writing() as db:
+    with collection.home.writing() as db:
         earlier = lookup.every(db, tables.Run, collection_id=collection.id)
         if same := next((row for row in earlier if row.digest == digest), None):
-            return _run(same)
+            return _run(collection.home, same)
         taken = {names.key(row.name) for row in earlier}
         titles = itertools.chain([name], (f"{name} ({n})" for n in itertools.count(2)))
         row = tables.Run(
@@ -145,7 +146,7 @@ def _store(
         db.add(row)
         db.flush()
         queries.add_results(db, row.id, rows)
-        return _run(row)
+        return _run(collection.home, row)
 
 
 def _digest(*parts: object) -> str:
@@ -161,8 +162,9 @@ def _row(result: Result, images: dict[str, str]) -> dict[str, object]:
     }
 
 
-def _run(row: tables.Run) -> Run:
+def _run(home: Home, row: tables.Run) -> Run:
     return Run(
+        home,
         row.id,
         row.name,
         row.collection.name,

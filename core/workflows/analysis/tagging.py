@@ -14,7 +14,6 @@ from beholder.core.progress import Report, silent
 from beholder.core.vectors import Flags, Rows, top
 from beholder.core.workflows import collections, embeddings
 from beholder.core.workflows.collections import Collection
-from beholder.core.workflows.home import reading, writing
 from beholder.core.workflows.labelling import Labelling
 from beholder.core.workflows.profiles import Profile
 from beholder.core.workflows.search import Context, Search
@@ -37,7 +36,7 @@ class Estimate:
 
 
 def estimates(collection: Collection) -> tuple[Estimate, ...]:
-    with reading() as db:
+    with collection.home.reading() as db:
         return tuple(
             Estimate(e.name, e.share, (e.profile.name, e.profile.user.name) if e.profile else None)
             for e in lookup.every(db, tables.Estimate, collection_id=collection.id)
@@ -53,7 +52,7 @@ def estimate_by_profile(collection: Collection, profile: Profile) -> None:
 
 
 def remove_estimate(collection: Collection, name: str) -> None:
-    with writing() as db:
+    with collection.home.writing() as db:
         lookup.erase(db, tables.Estimate, collection_id=collection.id, name=name)
 
 
@@ -74,7 +73,7 @@ def index_rows(collection: Collection, files: list[str]) -> Rows:
 
 
 def selections(collection: Collection) -> dict[str, Selection]:
-    with reading() as db:
+    with collection.home.reading() as db:
         rows = lookup.every(db, tables.Selection, collection_id=collection.id)
     return {row.name: Selection(**{k: tuple(v) for k, v in row.groups.items()}) for row in rows}
 
@@ -84,7 +83,7 @@ def keep_selection(
 ) -> None:
     """Keeps a selection under a name. A name in use is refused, unless `replace` is set."""
     name = names.tidy(name, "selection's name", limits.NAME_CHARACTERS)
-    with writing() as db:
+    with collection.home.writing() as db:
         kept = lookup.every(db, tables.Selection, collection_id=collection.id)
         for taken in [row.name for row in kept if names.key(row.name) == names.key(name)]:
             if not replace:
@@ -94,36 +93,38 @@ def keep_selection(
 
 
 def forget_selection(collection: Collection, name: str) -> None:
-    with writing() as db:
+    with collection.home.writing() as db:
         lookup.erase(db, tables.Selection, collection_id=collection.id, name=name)
 
 
 def ontology(collection: Collection) -> str:
-    with reading() as db:
+    with collection.home.reading() as db:
         row = db.get(tables.Ontology, collection.id)
     return row.turtle if row else FACES
 
 
 def set_ontology(collection: Collection, turtle: str) -> None:
     Ontology(turtle)
-    with writing() as db:
+    with collection.home.writing() as db:
         lookup.erase(db, tables.Ontology, collection_id=collection.id)
         if turtle != FACES:
             db.add(tables.Ontology(collection_id=collection.id, turtle=turtle))
 
 
 def _put_estimate(collection: Collection, name: str, **source: float) -> None:
-    with writing() as db:
+    with collection.home.writing() as db:
         lookup.erase(db, tables.Estimate, collection_id=collection.id, name=name)
         db.add(tables.Estimate(collection_id=collection.id, name=name, **source))
 
 
 def _estimated(collection: Collection, estimate: Estimate, report: Report) -> Flags:
     if estimate.profile:
-        labelling = Labelling(Context.of_profile(collection.name, *estimate.profile, report))
+        labelling = Labelling(
+            Context.of_profile(collection.home, collection.name, *estimate.profile, report)
+        )
         relevant = [image for image, is_so in decided(labelling.marks).items() if is_so]
         return labelling.predicted | ~labelling.context.index.without(relevant)
-    context = Context(Search(collection.name, estimate.name), report)
+    context = Context(collection.home, Search(collection.name, estimate.name), report)
     scores = context.space.vectors @ context.embed()([estimate.name])[0]
     holds = np.zeros(len(scores), bool)
     holds[top(scores, round((estimate.share or 0) * len(scores)))] = True

@@ -14,7 +14,7 @@ from beholder.core.workflows import precedence, profiles
 from beholder.core.workflows.exchange import log as logs
 from beholder.core.workflows.exchange import reading
 from beholder.core.workflows.exchange.marks import MarkMerge
-from beholder.core.workflows.home import writing
+from beholder.core.workflows.home import Home
 from beholder.db import base, collection_models, collections, lookup, models
 from beholder.db import profiles as profile_queries
 from beholder.db.database import Db
@@ -33,7 +33,7 @@ class Merged:
         )
 
 
-def merge(export: Path, as_user: str | None = None) -> Merged:
+def merge(home: Home, export: Path, as_user: str | None = None) -> Merged:
     """Whole or not at all. Where one user's marks or attributes differ, the later stands."""
     with reading.read(export) as log:
         users = [each.user for each in log.profiles] + [each.user for each in log.sessions]
@@ -43,7 +43,7 @@ def merge(export: Path, as_user: str | None = None) -> Merged:
             )
         for user in users:
             user.name = as_user or user.name
-        with writing() as db:
+        with home.writing() as db:
             added = _Merge(db, log).run()
     return Merged(*added, sorted({user.name for user in users}))
 

@@ -1,7 +1,7 @@
 """A study from draft to launch to close."""
 
 import secrets
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 
 from beholder.core import names
@@ -10,7 +10,7 @@ from beholder.core.errors import BeholderError
 from beholder.core.progress import Report, silent
 from beholder.core.studies.design import Condition, Design
 from beholder.core.workflows import autoencoders, collections, rankers, suggestions
-from beholder.core.workflows.home import home, reading, writing
+from beholder.core.workflows.home import Home
 from beholder.core.workflows.search import Context, Search
 from beholder.db import lookup
 from beholder.db import studies as queries
@@ -27,6 +27,7 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Study:
+    home: Home = field(repr=False, compare=False)
     id: int
     state: State
     design: Design
@@ -41,68 +42,72 @@ class Study:
         return (self.design.autoencoders or {}).get(condition.name, autoencoders.FIRST)
 
 
-def every() -> list[Study]:
-    with reading() as db:
+def every(home: Home) -> list[Study]:
+    with home.reading() as db:
         return [
-            study_of(row) for row in lookup.every(db, tables.Study) if row.state != State.PREVIEW
+            study_of(home, row)
+            for row in lookup.every(db, tables.Study)
+            if row.state != State.PREVIEW
         ]
 
 
-def named(name: str) -> Study:
-    with reading() as db:
+def named(home: Home, name: str) -> Study:
+    with home.reading() as db:
         row = lookup.one(db, tables.Study, key=names.key(name))
         if row is None:
             raise BeholderError(f"There is no study named {name}.")
-        return study_of(row)
+        return study_of(home, row)
 
 
 def current(study: Study) -> Study:
     """The same study as it is now."""
-    with reading() as db:
-        return study_of(_row(db, study))
+    with study.home.reading() as db:
+        return study_of(study.home, _row(db, study))
 
 
-def save_draft(design: Design, replacing: Study | None = None) -> Study:
+def save_draft(home: Home, design: Design, replacing: Study | None = None) -> Study:
     """Stores a new draft, or changes the draft `replacing`. No other study is overwritten."""
-    collection = collections.named(design.collection)
-    with writing() as db:
+    collection = collections.named(home, design.collection)
+    with home.writing() as db:
         row = _draft_row(db, design, replacing)
         row.collection_id = collection.id
-        return _stored(db, row, design)
+        return _stored(home, db, row, design)
 
 
-def launch(design: Design, report: Report = silent) -> tuple[Study, list[str]]:
+def launch(home: Home, design: Design, report: Report = silent) -> tuple[Study, list[str]]:
     """Launches a design as a new study, or as the draft that has this very design."""
-    same = (each for each in every() if each.state is State.DRAFT and each.design == design)
-    return _launch(design, next(same, None), report)
+    same = (each for each in every(home) if each.state is State.DRAFT and each.design == design)
+    return _launch(home, design, next(same, None), report)
 
 
 def launch_draft(study: Study, report: Report = silent) -> tuple[Study, list[str]]:
     """Launches this draft, once, unless it has changed since `study` was read."""
-    return _launch(study.design, study, report)
+    return _launch(study.home, study.design, study, report)
 
 
-def preview(design: Design, report: Report = silent) -> Study:
+def preview(home: Home, design: Design, report: Report = silent) -> Study:
     """A hidden copy without gaps between sessions, which lasts until `end_previews`."""
-    end_previews()
-    design, attributes, _ = _prepare(design, report, needs_llm=False)
-    collection = collections.named(design.collection)
+    end_previews(home)
+    design, attributes, _ = _prepare(home, design, report, needs_llm=False)
+    collection = collections.named(home, design.collection)
     row = tables.Study(
         key=tables.secret(), state=State.PREVIEW, collection_id=collection.id, attributes=attributes
     )
-    with writing() as db:
-        return _stored(db, row, design.model_copy(update={"gap_hours": 0.0}))
+    with home.writing() as db:
+        return _stored(home, db, row, design.model_copy(update={"gap_hours": 0.0}))
 
 
-def end_previews() -> None:
-    with reading() as db:
-        previews = [study_of(row) for row in lookup.every(db, tables.Study, state=State.PREVIEW)]
+def end_previews(home: Home) -> None:
+    with home.reading() as db:
+        previews = [
+            study_of(home, row) for row in lookup.every(db, tables.Study, state=State.PREVIEW)
+        ]
     for study in previews:
         delete(study)
 
 
 def set_open(study: Study, is_open: bool) -> None:
-    with writing() as db:
+    with study.home.writing() as db:
         row = _row(db, study)
         if row.state == State.DRAFT:
             raise BeholderError(f"{study.design.name} has not been launched.")
@@ -111,46 +116,55 @@ def set_open(study: Study, is_open: bool) -> None:
 
 def delete(study: Study) -> None:
     """With its participants and all that they did."""
-    with writing() as db:
+    with study.home.writing() as db:
         queries.erase_study(db, study.id)
-    forget_erased()
+    forget_erased(study.home)
 
 
-def forget_erased() -> None:
-    rankers.forget()
-    home().database.scrub()
+def forget_erased(home: Home) -> None:
+    home.forget("indexes")  # With them go the models that were fitted to the erased marks.
+    home.database().scrub()
 
 
-def study_of(row: tables.Study) -> Study:
+def study_of(home: Home, row: tables.Study) -> Study:
     attributes = {
         concept: tuple(map(Attribute.from_record, records))
         for concept, records in row.attributes.items()
     }
     design = Design.model_validate(row.design)
     return Study(
-        row.id, State(row.state), design, row.collection_id, attributes, row.token, row.withdrawn
+        home,
+        row.id,
+        State(row.state),
+        design,
+        row.collection_id,
+        attributes,
+        row.token,
+        row.withdrawn,
     )
 
 
-def _launch(design: Design, draft: Study | None, report: Report) -> tuple[Study, list[str]]:
+def _launch(
+    home: Home, design: Design, draft: Study | None, report: Report
+) -> tuple[Study, list[str]]:
     """Freezes the design and the attributes. Also gives the notices about the attributes."""
 
     def row_to_launch(db: Db) -> tables.Study:
         row = _draft_row(db, design, draft)
-        if draft and study_of(row).design != design:
+        if draft and study_of(home, row).design != design:
             raise BeholderError(f"{design.name} was changed meanwhile. Look at it, then launch it.")
         return row
 
-    with writing() as db:  # Preparing can take minutes, so a refusal comes first too.
+    with home.writing() as db:  # Preparing can take minutes, so a refusal comes first too.
         row_to_launch(db)
-    end_previews()
-    ready, attributes, notices = _prepare(design, report, needs_llm=True)
-    collection = collections.named(design.collection)
+    end_previews(home)
+    ready, attributes, notices = _prepare(home, design, report, needs_llm=True)
+    collection = collections.named(home, design.collection)
     code = design.completion_code or secrets.token_hex(4).upper()
-    with writing() as db:
+    with home.writing() as db:
         row = row_to_launch(db)
         row.state, row.attributes, row.collection_id = State.OPEN, attributes, collection.id
-        return _stored(db, row, ready.model_copy(update={"completion_code": code})), notices
+        return _stored(home, db, row, ready.model_copy(update={"completion_code": code})), notices
 
 
 def _row(db: Db, study: Study) -> tables.Study:
@@ -176,15 +190,15 @@ def _draft_row(db: Db, design: Design, draft: Study | None) -> tables.Study:
     return row
 
 
-def _stored(db: Db, row: tables.Study, design: Design) -> Study:
+def _stored(home: Home, db: Db, row: tables.Study, design: Design) -> Study:
     row.design = design.model_dump(mode="json")
     db.add(row)
     db.flush()
-    return study_of(row)
+    return study_of(home, row)
 
 
 def _prepare(
-    design: Design, report: Report, needs_llm: bool
+    home: Home, design: Design, report: Report, needs_llm: bool
 ) -> tuple[Design, dict[str, object], list[str]]:
     """Tries every condition, so that no participant waits for a model or meets an error.
 
@@ -192,7 +206,7 @@ def _prepare(
     With `needs_llm`, an LLM that is set up must answer for every concept, or the concepts would
     differ in where their attributes come from.
     """
-    collection = collections.named(design.collection)
+    collection = collections.named(home, design.collection)
     if collection.pending:
         raise BeholderError(f"{collection.name} is not fully indexed yet.")
     if collection.images < design.images_needed:
@@ -204,7 +218,7 @@ def _prepare(
     frozen: dict[str, object] = {}
     notices, used = [], {}
     for concept in design.concepts:
-        context = Context(Search(design.collection, concept), report)
+        context = Context(home, Search(design.collection, concept), report)
         answer = suggestions.needed_answer(context)
         if needs_llm and answer.problem not in (None, suggestions.NO_KEY):
             raise BeholderError(
@@ -215,7 +229,7 @@ def _prepare(
         frozen[concept] = list(map(asdict, attributes))
         notices.append(answer.notice)
         for condition in design.conditions:
-            own = Context(Search(design.collection, concept, model=condition.model), report)
+            own = Context(home, Search(design.collection, concept, model=condition.model), report)
             if sae := rankers.fitted(own, condition.stage, attributes).ranker.evidence[0].sae:
                 used[condition.name] = sae.name
     ready = design.model_copy(update={"autoencoders": used or None})

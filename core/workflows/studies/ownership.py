@@ -20,7 +20,7 @@ def matrix(study: Study, marks: pd.DataFrame) -> pd.DataFrame:
     """
     rows = []
     for concept, votes in raters.votes(marks).groupby("concept"):
-        context = Context(Search(study.design.collection, concept))
+        context = Context(study.home, Search(study.design.collection, concept))
         text = rankers.fitted(context, Stage.PERSONAL, study.attributes[concept]).model
         models, tests = {}, {}
         for person, own in votes.groupby("participant"):

@@ -1,6 +1,6 @@
 """Who is in a study and where they are; excluding them, and erasing them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
 
@@ -9,7 +9,7 @@ from beholder.core.errors import BeholderError
 from beholder.core.studies import balance
 from beholder.core.studies.design import Design
 from beholder.core.workflows import withdrawals
-from beholder.core.workflows.home import home, reading, writing
+from beholder.core.workflows.home import Home
 from beholder.core.workflows.studies import lifecycle
 from beholder.core.workflows.studies.lifecycle import State, Study
 from beholder.db import base, lookup, models
@@ -28,6 +28,7 @@ class Standing(StrEnum):
 
 @dataclass(frozen=True)
 class Participant:
+    home: Home = field(repr=False, compare=False)
     id: int
     pseudonym: str
     token: str
@@ -52,7 +53,7 @@ def link(address: str, token: str) -> str:
 
 
 def every(study: Study) -> list[Participant]:
-    with reading() as db:
+    with study.home.reading() as db:
         return _every(db, study)
 
 
@@ -63,22 +64,24 @@ def named(study: Study, pseudonym: str) -> Participant:
     raise BeholderError(f"{study.design.name} has no participant {pseudonym}.")
 
 
-def by_token(token: str, outside_id: str | None = None) -> tuple[Study, Participant | None] | None:
+def by_token(
+    home: Home, token: str, outside_id: str | None = None
+) -> tuple[Study, Participant | None] | None:
     """What a link leads to. The open link finds those whom a platform has sent before."""
-    with reading() as db:
+    with home.reading() as db:
         row = lookup.one(db, tables.Participant, token=token)
         study = row.study if row else lookup.one(db, tables.Study, token=token)
         if study is None or study.state == State.DRAFT:
             return None
         if outside_id and not row:
             row = lookup.one(db, tables.Participant, study_id=study.id, outside_id=outside_id)
-        found = lifecycle.study_of(study)
-        return found, _participant(row, found.design) if row else None
+        found = lifecycle.study_of(home, study)
+        return found, _participant(home, row, found.design) if row else None
 
 
 def invite(study: Study, count: int) -> list[Participant]:
-    with writing() as db:
-        return [_participant(_add(db, study, None), study.design) for _ in range(count)]
+    with study.home.writing() as db:
+        return [_participant(study.home, _add(db, study, None), study.design) for _ in range(count)]
 
 
 def consent(
@@ -88,7 +91,7 @@ def consent(
     outside_id = (
         names.tidy(outside_id, "participant id", limits.NAME_CHARACTERS) if outside_id else None
     )
-    with writing() as db:
+    with study.home.writing() as db:
         known = {"id": invited.id} if invited else {"outside_id": outside_id}
         row = (
             lookup.one(db, tables.Participant, study_id=study.id, **known)
@@ -103,28 +106,28 @@ def consent(
             ]
             row.orders = balance.next_orders(study.design, taken)
             row.consented_at = row.active_at = base.now()
-        return _participant(row, study.design)
+        return _participant(study.home, row, study.design)
 
 
 def set_excluded(participant: Participant, excluded: bool, reason: str) -> None:
     reason = names.tidy(reason, "reason")
-    with writing() as db:
+    with participant.home.writing() as db:
         db.add(tables.Exclusion(participant_id=participant.id, excluded=excluded, reason=reason))
 
 
 def withdraw(participant: Participant) -> None:
     """Erases them. Results are computed afresh each time, so nothing derived is left either."""
-    with writing() as db:
+    with participant.home.writing() as db:
         if row := db.get(tables.Participant, participant.id):
-            withdrawals.note(home().folder, row)
+            withdrawals.note(participant.home.folder, row)
             row.study.withdrawn += 1
             queries.erase_participant(db, row)
-    lifecycle.forget_erased()
+    lifecycle.forget_erased(participant.home)
 
 
 def _every(db: Db, study: Study) -> list[Participant]:
     return [
-        _participant(row, study.design)
+        _participant(study.home, row, study.design)
         for row in lookup.every(db, tables.Participant, study_id=study.id)
     ]
 
@@ -146,7 +149,7 @@ def _add(db: Db, study: Study, outside_id: str | None) -> tables.Participant:
     return added
 
 
-def _participant(row: tables.Participant, design: Design) -> Participant:
+def _participant(home: Home, row: tables.Participant, design: Design) -> Participant:
     finished = [visit.finished_at for visit in row.visits if visit.finished_at]
     may_return = finished[-1] + timedelta(hours=design.gap_hours) if finished else None
     due = max(row.active_at, may_return or row.active_at) + timedelta(hours=design.dropout_hours)
@@ -157,6 +160,7 @@ def _participant(row: tables.Participant, design: Design) -> Participant:
         Standing.DROPPED_OUT: base.now() > due,
     }
     return Participant(
+        home,
         row.id,
         row.pseudonym,
         row.token,

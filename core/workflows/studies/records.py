@@ -9,7 +9,6 @@ from beholder.core import names
 from beholder.core.judgment import Judgment
 from beholder.core.studies.screens import Purpose
 from beholder.core.workflows import pictures, rounds
-from beholder.core.workflows.home import reading
 from beholder.core.workflows.rounds import Round
 from beholder.core.workflows.studies import participants
 from beholder.core.workflows.studies.lifecycle import Study
@@ -43,9 +42,11 @@ def included(table: pd.DataFrame) -> pd.DataFrame:
 def records(study: Study) -> Records:
     design, items = study.design, defaultdict(list)
     excluded = {each.pseudonym for each in participants.every(study) if each.is_excluded}
-    with reading() as db:
+    with study.home.reading() as db:
         tasks = queries.finished_tasks(db, study.id)
-        shown = {each.id: each for each in rounds.from_rows(db, queries.rounds(db, study.id))}
+        shown = {
+            each.id: each for each in rounds.from_rows(study.home, db, queries.rounds(db, study.id))
+        }
         for item in queries.items(db, study.id):
             items[item.task_id].append(item)
         answers = [
@@ -55,7 +56,7 @@ def records(study: Study) -> Records:
             for answer in visit.answers.items()
         ]
     files = pictures.file_names(
-        list({i for each in shown.values() for i in each.pool}), study.collection_id
+        study.home, list({i for each in shown.values() for i in each.pool}), study.collection_id
     )
     # A profile's name is tidied, so it may be spelled otherwise than the design's concept.
     concepts = {names.key(concept): concept for concept in design.concepts}

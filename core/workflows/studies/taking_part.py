@@ -1,8 +1,6 @@
 """A participant's way through a session: instructions, screens of images, questions."""
 
 import itertools
-import threading
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from enum import Enum, auto
@@ -13,7 +11,7 @@ from beholder.core.judgment import Judgment
 from beholder.core.studies import screens
 from beholder.core.studies.screens import Purpose
 from beholder.core.workflows import marking, pictures, rounds
-from beholder.core.workflows.home import reading, writing
+from beholder.core.workflows.home import Home
 from beholder.core.workflows.marking import MarkEvent
 from beholder.core.workflows.ranking import Recipe, follow
 from beholder.core.workflows.rounds import Kind
@@ -24,8 +22,6 @@ from beholder.db import base, lookup, models
 from beholder.db import studies as queries
 from beholder.db import study_models as tables
 from beholder.db.database import Db
-
-_ranking: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
 
 class Step(Enum):
@@ -46,8 +42,8 @@ class Screen:
 
 def step(study: Study, person: Participant) -> Step | Screen:
     """Where an active participant is. A task is ranked when they reach it, and then never again."""
-    with _ranking[person.id]:
-        with reading() as db:
+    with study.home.locks["participant", person.id]:
+        with study.home.reading() as db:
             visit = _visit(db, person)
             tasks = lookup.every(db, tables.Task, visit_id=visit.id) if visit else []
         if visit is None:
@@ -58,7 +54,7 @@ def step(study: Study, person: Participant) -> Step | Screen:
             task = _new_task(study, person, visit, len(tasks))
         else:
             return Step.QUESTIONS
-    with reading() as db:
+    with study.home.reading() as db:
         items = lookup.every(db, tables.Item, task_id=task.id, screen=task.screens_done)
     return Screen(
         task.id,
@@ -73,16 +69,16 @@ def step(study: Study, person: Participant) -> Step | Screen:
 def start_session(person: Participant) -> None:
     if person.standing not in (Standing.ACTIVE, Standing.DROPPED_OUT):
         raise BeholderError("Your next session is not open.")
-    with writing() as db:
+    with person.home.writing() as db:
         if _visit(db, person) is None:
             db.add(tables.Visit(participant_id=person.id, number=person.sessions_done + 1))
             db.get_one(tables.Participant, person.id).active_at = base.now()
 
 
-def record(events: Sequence[MarkEvent]) -> list[str]:
+def record(home: Home, events: Sequence[MarkEvent]) -> list[str]:
     """Marks on items, sent with a participant's token. Gives the ids of those that cannot count."""
     refused = []
-    with writing() as db:
+    with home.writing() as db:
         for token, own in itertools.groupby(events, lambda event: event.profile):
             sent = list(own)
             items = queries.open_items(db, token, {event.image for event in sent})
@@ -95,9 +91,9 @@ def record(events: Sequence[MarkEvent]) -> list[str]:
     return refused
 
 
-def finish_screen(screen: Screen) -> None:
+def finish_screen(home: Home, screen: Screen) -> None:
     """Does nothing while one of its images is not marked."""
-    with writing() as db:
+    with home.writing() as db:
         task = db.get_one(tables.Task, screen.task_id)
         unmarked = lookup.one(db, tables.Item, task_id=task.id, screen=screen.number, judgment=None)
         if task.screens_done == screen.number and unmarked is None:
@@ -111,16 +107,20 @@ def finish_session(
         raise BeholderError("There are images left to mark.")
     if any(len(str(answer)) > limits.ANSWER_CHARACTERS for answer in answers.values()):
         raise BeholderError(f"An answer has at most {limits.ANSWER_CHARACTERS:,} characters.")
-    with writing() as db:
+    with study.home.writing() as db:
         if (visit := _visit(db, person)) and visit.finished_at is None:
             visit.answers, visit.finished_at = dict(answers), base.now()
 
 
-def item_picture(token: str, is_enlarged: bool) -> bytes | None:
-    with reading() as db:
+def item_picture(home: Home, token: str, is_enlarged: bool) -> bytes | None:
+    with home.reading() as db:
         item = lookup.one(db, tables.Item, token=token)
     if item and item.image:
-        return pictures.enlarged(item.image) if is_enlarged else pictures.thumbnail(item.image)
+        return (
+            pictures.enlarged(home, item.image)
+            if is_enlarged
+            else pictures.thumbnail(home, item.image)
+        )
     return screens.check_picture(Judgment(item.expected)) if item and item.expected else None
 
 
@@ -136,7 +136,7 @@ def _new_task(study: Study, person: Participant, visit: tables.Visit, position: 
     """All conditions rank from one point in the log, so marks steer only the next task."""
     design, concept = study.design, _concept(study, person, position)
     part = (person.orders["parts"][(visit.number - 1) % design.parts], design.parts)
-    context = Context(Search(design.collection, concept, person.user))
+    context = Context(study.home, Search(design.collection, concept, person.user))
     rankings = []
     for each in design.conditions:
         search = Search(design.collection, concept, person.user, model=each.model)
@@ -144,7 +144,7 @@ def _new_task(study: Study, person: Participant, visit: tables.Visit, position: 
         recipe = Recipe(
             each.stage, design.k, attributes, each.profile, part=part, sae=study.autoencoder(each)
         )
-        rankings.append(follow(Context(search, point=context.point), recipe))
+        rankings.append(follow(Context(study.home, search, point=context.point), recipe))
     shown = rounds.record(context, Kind.STUDY, rankings, anew=True)
     laid_out = screens.lay_out(
         [each.images for each in rankings], person.orders["conditions"], design
@@ -152,7 +152,7 @@ def _new_task(study: Study, person: Participant, visit: tables.Visit, position: 
     task = tables.Task(
         visit_id=visit.id, position=position, round_id=shown.id, screens=len(laid_out)
     )
-    with writing() as db:
+    with study.home.writing() as db:
         # Another process may have served the same person's other device meanwhile.
         if first := lookup.one(db, tables.Task, visit_id=visit.id, position=position):
             lookup.erase(db, models.Round, id=shown.id)
