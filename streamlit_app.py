@@ -10,8 +10,8 @@ from starlette.middleware import Middleware
 from streamlit.navigation.page import StreamlitPage
 
 from beholder.core.errors import BeholderError
-from beholder.core.workflows import address, collections, jobs
-from beholder.core.workflows.studies import lifecycle
+from beholder.core.workflows.collections import collections, jobs
+from beholder.core.workflows.studies import address, lifecycle
 from beholder.pages.controls import actions
 from beholder.pages.controls.errors import show_error
 from beholder.pages.frame import entry

@@ -12,13 +12,13 @@ from beholder.core.analysis.analysis import Analysis, Selection
 from beholder.core.analysis.ontology import FACES, Ontology
 from beholder.core.analysis.rules import Thresholds
 from beholder.core.attributes.vocabulary import Namer
-from beholder.core.datasets.tags import YES
 from beholder.core.tables.results import Result, guess, layout
+from beholder.core.tables.tags import YES
 from beholder.core.vectors import Flags, Floats
-from beholder.core.workflows import collections, indexing
 from beholder.core.workflows.analysis import runs, tagging
 from beholder.core.workflows.analysis.analyzer import Analyzer
-from beholder.core.workflows.search import Context, Search
+from beholder.core.workflows.collections import collections, indexing
+from beholder.core.workflows.search.context import Context, Search
 from beholder.pages.server.served import home
 from benchmarks.datasets import folder, show
 

@@ -10,15 +10,16 @@ import numpy as np
 import platformdirs
 
 from beholder.core.attributes.attribute import Attribute
-from beholder.core.embedding.models import Model
-from beholder.core.ranking import simulation
-from beholder.core.ranking.ranker import Ranker
-from beholder.core.ranking.simulation import Protocol
-from beholder.core.steering.evidence import Marked
-from beholder.core.steering.stage import Stage
+from beholder.core.encoders.models import Model
+from beholder.core.learning import simulation
+from beholder.core.learning.evidence import Marked
+from beholder.core.learning.ranker import Ranker
+from beholder.core.learning.simulation import Protocol
+from beholder.core.learning.stage import Stage
 from beholder.core.vectors import Flags, Floats, Rows
-from beholder.core.workflows import collections, embeddings, indexing, simulations
-from beholder.core.workflows.search import Search
+from beholder.core.workflows.collections import collections, embeddings, indexing
+from beholder.core.workflows.search import simulations
+from beholder.core.workflows.search.context import Search
 from beholder.pages.server.served import home
 
 SETS = ("omi", "oasis", "dog_emotion", "celeba", "eurosat", "stanford_dogs")

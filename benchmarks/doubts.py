@@ -11,10 +11,10 @@ from cleanlab.rank import get_label_quality_scores
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, cross_val_predict
 
+from beholder.core.learning.doubts import slip_chances
+from beholder.core.learning.personal import Personal
+from beholder.core.learning.stage import Stage
 from beholder.core.metrics.measures import average_precision
-from beholder.core.personal.doubts import slip_chances
-from beholder.core.personal.model import Personal
-from beholder.core.steering.stage import Stage
 from beholder.core.vectors import Flags, Floats, top
 from benchmarks.datasets import SETS, Concept, concepts, show, with_marks
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from beholder.core.learning.mode import Mode
+from beholder.core.learning.ranker import Ranker
+from beholder.core.learning.simulation import Protocol, taught
 from beholder.core.metrics.measures import average_precision
-from beholder.core.ranking.mode import Mode
-from beholder.core.ranking.ranker import Ranker
-from beholder.core.ranking.simulation import Protocol, taught
 from beholder.core.vectors import Flags
 from benchmarks.datasets import concepts, folder, show, with_marks
 

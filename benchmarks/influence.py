@@ -13,10 +13,10 @@ from typing import TypeVar
 import numpy as np
 from matplotlib.figure import Figure
 
-from beholder.core.personal import influence
-from beholder.core.personal.model import Personal
-from beholder.core.personal.posterior import Posterior, fit
-from beholder.core.steering.stage import Stage
+from beholder.core.learning import influence
+from beholder.core.learning.personal import Personal
+from beholder.core.learning.posterior import Posterior, fit
+from beholder.core.learning.stage import Stage
 from beholder.core.vectors import Floats, top
 from benchmarks import solvers
 from benchmarks.datasets import SETS, Concept, concepts, show, with_marks

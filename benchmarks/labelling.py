@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from beholder.core.learning import audit, plateau
+from beholder.core.learning.mode import Mode
+from beholder.core.learning.simulation import ROUND, Protocol, held_out, taught
 from beholder.core.metrics.measures import average_precision
-from beholder.core.personal import audit, plateau
-from beholder.core.ranking.mode import Mode
-from beholder.core.ranking.simulation import ROUND, Protocol, held_out, taught
 from beholder.core.vectors import Flags, Floats, Rows
 from benchmarks.datasets import SETS, Concept, concepts, show, with_marks
 

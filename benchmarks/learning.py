@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from beholder.core.embedding.models import Model
-from beholder.core.ranking.mode import Mode
-from beholder.core.ranking.simulation import CHECKPOINTS, Protocol
-from beholder.core.steering.stage import Stage
+from beholder.core.encoders.models import Model
+from beholder.core.learning.mode import Mode
+from beholder.core.learning.simulation import CHECKPOINTS, Protocol
+from beholder.core.learning.stage import Stage
 from benchmarks.datasets import SETS, concepts, show
 
 RUNS = {

@@ -7,9 +7,9 @@ import os
 
 import numpy as np
 
-from beholder.core.ranking.simulation import CHECKPOINTS, Protocol
+from beholder.core.learning.simulation import CHECKPOINTS, Protocol
 from beholder.core.vectors import Floats
-from beholder.core.workflows import indexing
+from beholder.core.workflows.collections import indexing
 from beholder.pages.server.served import home
 from benchmarks.datasets import SETS, concepts, folder, show
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from beholder.core.personal.prior import Scales
-from beholder.core.ranking.simulation import Protocol
+from beholder.core.learning.prior import Scales
+from beholder.core.learning.simulation import Protocol
 from benchmarks.datasets import SETS, concepts, show
 
 GRID: dict[str, tuple[Any, Any]] = {

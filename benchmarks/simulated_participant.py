@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from beholder.core.judgment import Judgment
-from beholder.core.workflows import pictures
-from beholder.core.workflows.marking import MarkEvent
+from beholder.core.workflows.collections import pictures
+from beholder.core.workflows.profiles.marking import MarkEvent
 from beholder.core.workflows.studies import participants, taking_part
 from beholder.core.workflows.studies.lifecycle import Study
 from beholder.core.workflows.studies.participants import Participant

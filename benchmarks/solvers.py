@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
-from beholder.core.personal.posterior import Posterior
+from beholder.core.learning.posterior import Posterior
 from beholder.core.vectors import Floats, Rows
 
 

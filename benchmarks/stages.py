@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from beholder.core.attributes.attribute import Attribute
-from beholder.core.ranking.mode import Mode
-from beholder.core.ranking.simulation import Protocol
-from beholder.core.steering.evidence import Strengths
-from beholder.core.steering.stage import Stage
+from beholder.core.learning.evidence import Strengths
+from beholder.core.learning.mode import Mode
+from beholder.core.learning.simulation import Protocol
+from beholder.core.learning.stage import Stage
 from beholder.core.vectors import Floats, top
 from benchmarks.datasets import SETS, Concept, concepts, show
 

@@ -16,9 +16,9 @@ import pandas as pd
 from beholder.core.files import written_whole
 from beholder.core.judgment import Judgment
 from beholder.core.studies import design, outcomes
-from beholder.core.workflows import indexing
+from beholder.core.workflows.collections import indexing
 from beholder.core.workflows.studies import lifecycle, ownership, participants
-from beholder.core.workflows.studies.results import Results
+from beholder.core.workflows.studies.results import StudyResults
 from beholder.pages.server.served import home
 from benchmarks.datasets import folder
 from benchmarks.simulated_participant import take_session
@@ -48,7 +48,7 @@ def rehearse(raters: pd.DataFrame, place: Path) -> None:
         person = participants.consent(study, None)
         for _ in range(SESSIONS):
             person = take_session(study, person, marks.__getitem__)
-    results = Results(study)
+    results = StudyResults(study)
     for name, content in results.files().items():
         with written_whole(place / "out" / name) as file:
             file.write(content)

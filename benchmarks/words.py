@@ -9,10 +9,10 @@ from functools import partial
 import numpy as np
 
 from beholder.core.attributes.vocabulary import Namer
-from beholder.core.embedding.models import Model
-from beholder.core.personal.words import marked_direction
-from beholder.core.ranking.simulation import Protocol, taught
-from beholder.core.workflows.embeddings import text_vectors
+from beholder.core.encoders.models import Model
+from beholder.core.learning.simulation import Protocol, taught
+from beholder.core.learning.words import marked_direction
+from beholder.core.workflows.collections.embeddings import text_vectors
 from beholder.pages.server.served import home
 from benchmarks.datasets import concepts
 

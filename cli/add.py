@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from beholder.cli.terminal import AsJson, open_home, progress, say, say_json
-from beholder.core.embedding.models import Model
+from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.names import counted
 
@@ -32,7 +32,7 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Index a folder as a collection. Run again, it refreshes."""
-    from beholder.core.workflows import collections, indexing
+    from beholder.core.workflows.collections import collections, indexing
 
     home = open_home()
 

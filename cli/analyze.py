@@ -50,11 +50,11 @@ def analyze(
     from beholder.core.analysis.accuracy import Tally
     from beholder.core.analysis.analysis import Selection
     from beholder.core.analysis.rules import Thresholds
-    from beholder.core.datasets.tags import YES
     from beholder.core.tables.reading import read_text
+    from beholder.core.tables.tags import YES
     from beholder.core.workflows.analysis import runs
     from beholder.core.workflows.analysis.analyzer import Analyzer
-    from beholder.core.workflows.search import Context
+    from beholder.core.workflows.search.context import Context
 
     home = open_home()
 
@@ -103,8 +103,8 @@ def analyze(
 
 def _run(name: str, results: str, columns: str | None, truth: str | None) -> "Run":
     from beholder.core.tables.results import Role, guess, layout
-    from beholder.core.workflows import collections
     from beholder.core.workflows.analysis import runs
+    from beholder.core.workflows.collections import collections
 
     home = open_home()
 

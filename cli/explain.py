@@ -29,8 +29,9 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Show which marks and phrases give an image its score."""
-    from beholder.core.workflows import explanations, pictures
-    from beholder.core.workflows.search import Context
+    from beholder.core.workflows.collections import pictures
+    from beholder.core.workflows.profiles import explanations
+    from beholder.core.workflows.search.context import Context
 
     home = open_home()
 
@@ -68,9 +69,9 @@ def doubts(
     as_json: AsJson = False,
 ) -> None:
     """List marks by how likely each is a slip."""
-    from beholder.core.workflows import doubts as workflow
-    from beholder.core.workflows import pictures
-    from beholder.core.workflows.search import Context
+    from beholder.core.workflows.collections import pictures
+    from beholder.core.workflows.profiles import doubts as workflow
+    from beholder.core.workflows.search.context import Context
 
     home = open_home()
 

@@ -35,9 +35,9 @@ def label(
     group: FromGroup = False,
 ) -> None:
     """Give every image a probability and a label. The user's own marks are kept."""
-    from beholder.core.workflows import label_exports, personal
-    from beholder.core.workflows.labelling import Labelling
-    from beholder.core.workflows.search import Context
+    from beholder.core.workflows.profiles import label_exports, personal
+    from beholder.core.workflows.profiles.labelling import Labelling
+    from beholder.core.workflows.search.context import Context
 
     home = open_home()
 

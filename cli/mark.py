@@ -18,7 +18,7 @@ def mark(
     user: User,
 ) -> None:
     """Import marks from a table, all or none."""
-    from beholder.core.workflows import mark_tables
+    from beholder.core.workflows.profiles import mark_tables
 
     home = open_home()
 

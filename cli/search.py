@@ -17,8 +17,8 @@ from beholder.cli.terminal import (
 )
 from beholder.core import names
 from beholder.core.attributes.attribute import Attribute
-from beholder.core.ranking.mode import Mode
-from beholder.core.steering.stage import DEFAULT_STAGE, Stage
+from beholder.core.learning.mode import Mode
+from beholder.core.learning.stage import DEFAULT_STAGE, Stage
 
 
 def search(
@@ -40,8 +40,8 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """List the best images that the user has not marked."""
-    from beholder.core.workflows.search import Search
-    from beholder.core.workflows.searching import top_results
+    from beholder.core.workflows.search.context import Search
+    from beholder.core.workflows.search.new_rounds import top_results
 
     home = open_home()
 

@@ -12,8 +12,8 @@ from beholder.core.names import counted
 
 def sessions(user: OnlyUser = None, as_json: AsJson = False) -> None:
     """List sessions, the newest first, with their metrics."""
-    from beholder.core.workflows import metrics, rounds
-    from beholder.core.workflows import sessions as workflow
+    from beholder.core.workflows.sessions import metrics, rounds
+    from beholder.core.workflows.sessions import sessions as workflow
 
     home = open_home()
 
@@ -55,8 +55,8 @@ def export(
     user: OnlyUser = None,
 ) -> None:
     """Write marks, rankings and metrics as CSV, or as TREC qrels and runs."""
-    from beholder.core.workflows import export_folders, exports
-    from beholder.core.workflows.sessions import Filter
+    from beholder.core.workflows.sessions.sessions import Filter
+    from beholder.core.workflows.storage import export_folders, exports
 
     home = open_home()
 
@@ -71,7 +71,7 @@ def import_export(
     ] = None,
 ) -> None:
     """Merge a colleague's marks, attributes and sessions. What is here already is left alone."""
-    from beholder.core.workflows.exchange import merging
+    from beholder.core.workflows.storage import merging
 
     home = open_home()
 

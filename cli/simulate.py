@@ -15,8 +15,8 @@ from beholder.cli.terminal import (
     say,
     say_json,
 )
-from beholder.core.ranking.mode import Mode
-from beholder.core.steering.stage import DEFAULT_STAGE, Stage
+from beholder.core.learning.mode import Mode
+from beholder.core.learning.stage import DEFAULT_STAGE, Stage
 
 
 def simulate(
@@ -31,8 +31,8 @@ def simulate(
     as_json: AsJson = False,
 ) -> None:
     """Measure how fast a stage learns, with a simulated user and known labels."""
-    from beholder.core.ranking.simulation import Protocol
-    from beholder.core.workflows import simulations
+    from beholder.core.learning.simulation import Protocol
+    from beholder.core.workflows.search import simulations
 
     home = open_home()
 

@@ -11,7 +11,7 @@ from beholder.core.names import counted
 
 def backup(file: Annotated[Path, typer.Argument(help="The zip to write.")]) -> None:
     """Copy the database, the uploads and the vectors to one file. The app can go on running."""
-    from beholder.core.workflows import backups
+    from beholder.core.workflows.storage import backups
 
     home = open_home()
 
@@ -24,7 +24,7 @@ def restore(
     yes: Yes = False,
 ) -> None:
     """Put everything back as it was at a backup. The app can go on running."""
-    from beholder.core.workflows import backups
+    from beholder.core.workflows.storage import backups
 
     done = backups.restore(
         open_home(), file, None if yes else lambda warning: confirm(warning, yes)
@@ -40,7 +40,7 @@ def restore(
 
 def move() -> None:
     """Move the database from SQLite to the PostgreSQL server in BEHOLDER_DATABASE_URL."""
-    from beholder.core.workflows import moving
+    from beholder.core.workflows.storage import moving
 
     home = open_home()
 

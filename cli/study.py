@@ -15,7 +15,7 @@ StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="A study's name.
 
 
 def _link(token: str) -> str:
-    from beholder.core.workflows import address
+    from beholder.core.workflows.studies import address
     from beholder.core.workflows.studies.participants import link
 
     home = open_home()
@@ -65,7 +65,7 @@ def status(study: StudyName, as_json: AsJson = False) -> None:
 
     home = open_home()
 
-    table = results.Results(lifecycle.named(home, study)).progress
+    table = results.StudyResults(lifecycle.named(home, study)).progress
     if as_json:
         say(f'{{"participants": {table.to_json(orient="records")}}}')
     else:
@@ -102,7 +102,7 @@ def verify(study: StudyName) -> None:
     home = open_home()
 
     with progress() as report:
-        differing, total = results.Results(lifecycle.named(home, study)).not_reproduced(report)
+        differing, total = results.StudyResults(lifecycle.named(home, study)).not_reproduced(report)
     if differing:
         raise BeholderError(f"{differing:,} of {counted(total, 'ranking')} came out otherwise.")
     say(f"All of {counted(total, 'ranking')} came out the same.")
@@ -111,11 +111,11 @@ def verify(study: StudyName) -> None:
 @app.command()
 def export(study: StudyName, out: Annotated[Path, typer.Option(help="The zip to write.")]) -> None:
     """Write the report, the tables, the TREC files and the design."""
-    from beholder.core.workflows import exports
+    from beholder.core.workflows.storage import exports
     from beholder.core.workflows.studies import lifecycle, results
 
     home = open_home()
 
     with written_whole(out) as file:
-        file.write(exports.zipped(results.Results(lifecycle.named(home, study)).files()))
+        file.write(exports.zipped(results.StudyResults(lifecycle.named(home, study)).files()))
     say(f"Wrote {out}")

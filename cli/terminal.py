@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from beholder.core.embedding.models import Model
+from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
+from beholder.core.learning.stage import Stage
 from beholder.core.progress import Report
-from beholder.core.steering.stage import Stage
 
 if TYPE_CHECKING:
     from beholder.core.workflows.home import Home

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from beholder.core.embedding.models import Model
+from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.images.folders import SUFFIXES
-from beholder.core.workflows import collections, jobs
-from beholder.core.workflows.collections import Sample
+from beholder.core.workflows.collections import collections, jobs
+from beholder.core.workflows.collections.collections import Sample
 from beholder.pages.collection.card import collection_card
 from beholder.pages.controls import pickers
 from beholder.pages.controls.actions import Action

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from beholder.core.workflows import searching
-from beholder.core.workflows.ranking import attributes_in_force
-from beholder.core.workflows.rounds import Kind, Round
-from beholder.core.workflows.search import Context, Search
+from beholder.core.workflows.search import new_rounds
+from beholder.core.workflows.search.context import Context, Search
+from beholder.core.workflows.search.ranking import attributes_in_force
+from beholder.core.workflows.sessions.rounds import Kind, Round
 from beholder.pages.controls import actions, waiting
 from beholder.pages.controls.text import plain
 from beholder.pages.frame import place
@@ -29,19 +29,19 @@ def stages(user: str, search: Search, uses_profile: bool) -> None:
     with waiting.progress() as report:
         context = Context(home(), search, report)
         if shown is None or not search_bar.shows(shown, context):
-            shown = searching.start_comparison(context)
+            shown = new_rounds.start_comparison(context)
         elif request and request.action == "next":
-            shown = searching.start_comparison(context, is_outdated(shown, context, uses_profile))
+            shown = new_rounds.start_comparison(context, is_outdated(shown, context, uses_profile))
         position.keep(Kind.COMPARE, shown)
         asked = search_bar.llm_answer(context, uses_profile)
         if asked.done() and not shown.steered(uses_profile):
             then = Context(home(), search, report, shown.log_point)
-            shown = searching.compare(then, shown, asked.result(), uses_profile)
+            shown = new_rounds.compare(then, shown, asked.result(), uses_profile)
     rankings = [shown.rankings[0], *shown.steered(uses_profile)]
     notes = [
         search_bar.attributes_notice(rankings[-1], asked),
         None if len(rankings) > 1 else "The other stages follow when the LLM answers.",
-        searching.query_notice(context),
+        new_rounds.query_notice(context),
         None if shown.pool else "You have marked every image in this collection.",
         "The attributes have changed since: compare again."
         if is_outdated(shown, context, uses_profile)

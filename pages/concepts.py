@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from beholder.core.workflows import profiles
-from beholder.core.workflows.search import Context
+from beholder.core.workflows.profiles import profiles
+from beholder.core.workflows.search.context import Context
 from beholder.pages.concept import meaning
 from beholder.pages.concept.attributes import profile_attributes
 from beholder.pages.concept.labels import labels

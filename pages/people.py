@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from beholder.core.workflows import invitations
+from beholder.core.workflows.profiles import invitations
 from beholder.pages.controls import actions
 from beholder.pages.controls.actions import Action
 from beholder.pages.frame import entry

@@ -9,13 +9,15 @@ from streamlit.delta_generator import DeltaGenerator
 from beholder.core import names
 from beholder.core.attributes.attribute import overlay
 from beholder.core.errors import BeholderError
+from beholder.core.learning.mode import Mode
+from beholder.core.learning.stage import DEFAULT_STAGE, Stage
 from beholder.core.names import counted
-from beholder.core.ranking.mode import Mode
-from beholder.core.steering.stage import DEFAULT_STAGE, Stage
-from beholder.core.workflows import examples, personal, ranking, rounds, searching, suggestions
-from beholder.core.workflows.rounds import Kind, Round
-from beholder.core.workflows.search import Context, Search
-from beholder.core.workflows.suggestions import Answer
+from beholder.core.workflows.profiles import examples, personal
+from beholder.core.workflows.search import new_rounds, ranking, suggestions
+from beholder.core.workflows.search.context import Context, Search
+from beholder.core.workflows.search.suggestions import Suggested
+from beholder.core.workflows.sessions import rounds
+from beholder.core.workflows.sessions.rounds import Kind, Round
 from beholder.pages.concept.attributes import attribute_editor
 from beholder.pages.controls import actions, pickers, waiting
 from beholder.pages.controls.actions import Action
@@ -100,18 +102,18 @@ def attributes(search: Search, shown: Round) -> None:
                 actions.view_button("llm", "Ask the LLM again", search_bar.ask_again)
 
 
-def llm_answer(context: Context) -> Future[Answer] | None:
+def llm_answer(context: Context) -> Future[Suggested] | None:
     return search_bar.llm_answer(context) if context.search.stage.uses_attributes else None
 
 
-def by_now(context: Context, asked: Future[Answer] | None) -> Answer:
+def by_now(context: Context, asked: Future[Suggested] | None) -> Suggested:
     """Results never wait for the LLM. Until it has answered, its last answer serves."""
     if asked is None:
-        return Answer()
+        return Suggested()
     return asked.result() if asked.done() else suggestions.last_answer(context)
 
 
-def answer(context: Context) -> Answer:
+def answer(context: Context) -> Suggested:
     return by_now(context, llm_answer(context))
 
 
@@ -130,26 +132,26 @@ def grid_of(shown: Round) -> grid.Grid:
     )
 
 
-def grid_after(view: str, search: Search, asked: Future[Answer] | None) -> grid.Grid:
+def grid_after(view: str, search: Search, asked: Future[Suggested] | None) -> grid.Grid:
     """Called outside any run of the page."""
     context, shown = Context(home(), search), rounds.find(home(), pickers.number(view) or 0)
     if not (shown and search_bar.shows(shown, context)):
         raise BeholderError("The search has changed.")
     return grid_of(
-        searching.batch(context, by_now(context, asked), rounds.with_todays_marks(shown))
+        new_rounds.batch(context, by_now(context, asked), rounds.with_todays_marks(shown))
     )
 
 
 def round_to_show(context: Context, shown: Round | None, request: grid.Request | None) -> Round:
     wanted = st.session_state.pop("wanted", None)
     if wanted == "blind":
-        return searching.blind(context, answer(context))
+        return new_rounds.blind(context, answer(context))
     if shown and search_bar.shows(shown, context) and shown.stage is context.search.stage:
         if request and request.action == "next":
-            return searching.batch(context, answer(context), after=shown)
+            return new_rounds.batch(context, answer(context), after=shown)
         if not wanted:
             return shown
-    return searching.batch(context, answer(context))
+    return new_rounds.batch(context, answer(context))
 
 
 @st.cache_data(max_entries=100, show_spinner=False)
@@ -169,7 +171,7 @@ def steering_line(context: Context, shown: Round) -> None:
         used.stage is Stage.PERSONAL and plateau_notice(shown.id, context),
         used.sae and f"SAE: {used.sae}.",
         asked and search_bar.attributes_notice(used, asked),
-        searching.query_notice(context),
+        new_rounds.query_notice(context),
         context.collection.pending and "The collection is not fully indexed yet.",
     ]
     with st.container(horizontal=True, vertical_alignment="center", width="content"):

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from beholder.core.workflows import metrics, profiles, rounds, sessions
-from beholder.core.workflows.metrics import MEASURES, Measure, Score
-from beholder.core.workflows.sessions import Filter, Session
+from beholder.core.workflows.profiles import profiles
+from beholder.core.workflows.sessions import metrics, rounds, sessions
+from beholder.core.workflows.sessions.metrics import MEASURES, Measure, Score
+from beholder.core.workflows.sessions.sessions import Filter, Session
 from beholder.pages.controls import charts, pickers
 from beholder.pages.frame import entry, place
 from beholder.pages.server.served import home
@@ -137,7 +138,7 @@ if len(found) > (most := LISTED if one_tab.open else COMPARED):
         f"The newest {most} of {len(found):,} sessions. Filter for others; exports hold all."
     )
     found = [s for at, s in enumerate(found) if at < most or s.id == pickers.chosen("session")]
-shown = rounds.about(
+shown = rounds.of_concept(
     home(), chosen.concept, rounds.of_sessions(home(), (each.id for each in found))
 )
 scores = metrics.scores(shown)

@@ -4,11 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from beholder.core.ranking.mode import Mode
-from beholder.core.ranking.simulation import ROUND, Protocol
-from beholder.core.steering.stage import Stage
-from beholder.core.workflows import collections, simulations
-from beholder.core.workflows.collections import Collection
+from beholder.core.learning.mode import Mode
+from beholder.core.learning.simulation import ROUND, Protocol
+from beholder.core.learning.stage import Stage
+from beholder.core.workflows.collections import collections
+from beholder.core.workflows.collections.collections import Collection
+from beholder.core.workflows.search import simulations
 from beholder.pages.controls import charts, pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.errors import errors_here

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from beholder.core.workflows import collections
+from beholder.core.workflows.collections import collections
 from beholder.core.workflows.studies import lifecycle
 from beholder.core.workflows.studies.lifecycle import State
 from beholder.pages.controls import pickers

@@ -14,19 +14,15 @@ from beholder.cli.app import run
 from beholder.core.analysis import ontology
 from beholder.core.analysis.analysis import Selection
 from beholder.core.attributes.attribute import Attribute
-from beholder.core.cartoons import draw_sample
-from beholder.core.steering.stage import Stage
+from beholder.core.learning.stage import Stage
+from beholder.core.samples.cartoons import draw_sample
 from beholder.core.studies import design
-from beholder.core.workflows import (
-    collections,
-    indexing,
-    invitations,
-    profiles,
-    searching,
-    sessions,
-)
 from beholder.core.workflows.analysis import tagging
-from beholder.core.workflows.search import Search
+from beholder.core.workflows.collections import collections, indexing
+from beholder.core.workflows.profiles import invitations, profiles
+from beholder.core.workflows.search import new_rounds
+from beholder.core.workflows.search.context import Search
+from beholder.core.workflows.sessions import sessions
 from beholder.core.workflows.studies import lifecycle, participants
 from beholder.db.models import Suggestion
 from beholder.db.schema import METADATA
@@ -112,7 +108,7 @@ def warm_cache(faces_folder, tmp_path_factory):
         move_home(patch, folder)
         indexing.add(home(), "faces", faces_folder)
         for stage in Stage:
-            searching.top_results(home(), Search("faces", GUILTY, stage=stage), 1)
+            new_rounds.top_results(home(), Search("faces", GUILTY, stage=stage), 1)
     home.cache_clear()
     return folder / "cache"
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from beholder.core.embedding.space import Space
-from beholder.core.ranking.ranker import Ranker
-from beholder.core.steering.evidence import Evidence, Marked, Side
-from beholder.core.steering.stage import Stage
+from beholder.core.index.space import Space
+from beholder.core.learning.evidence import Evidence, Marked, Side
+from beholder.core.learning.ranker import Ranker
+from beholder.core.learning.stage import Stage
 from beholder.core.vectors import unit
 
 

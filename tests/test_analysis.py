@@ -10,9 +10,9 @@ from beholder.core.analysis import accuracy, discovery, questions, rules
 from beholder.core.analysis.accuracy import Split, Tally
 from beholder.core.analysis.analysis import Analysis, Selection
 from beholder.core.analysis.ontology import FACES, Ontology
-from beholder.core.datasets.tags import Tags
 from beholder.core.errors import BeholderError
 from beholder.core.tables.results import Result
+from beholder.core.tables.tags import Tags
 
 PREFIX = "@prefix : <urn:x:> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> . "
 PHRASES = np.random.default_rng(0).normal(size=(100, 80))

@@ -11,8 +11,9 @@ from beholder.core.analysis import sparql
 from beholder.core.analysis.analysis import Selection
 from beholder.core.analysis.rules import Thresholds
 from beholder.core.errors import BeholderError
-from beholder.core.workflows import collections, indexing, profiles
 from beholder.core.workflows.analysis import analyzer, runs, tagging
+from beholder.core.workflows.collections import collections, indexing
+from beholder.core.workflows.profiles import profiles
 from beholder.pages.server.served import home
 from tests.conftest import FACES, GUILTY, face
 from tests.llm_server import serving

@@ -8,7 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from beholder.core.judgment import Judgment
-from beholder.core.workflows import backups, collections, marking, pictures, profiles
+from beholder.core.workflows.collections import collections, pictures
+from beholder.core.workflows.profiles import marking, profiles
+from beholder.core.workflows.storage import backups
 from beholder.core.workflows.studies import lifecycle, participants
 from beholder.db import marks, sqlite
 from beholder.pages.server.served import home

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from beholder.core.workflows import collections, indexing, pictures
+from beholder.core.workflows.collections import collections, indexing, pictures
 from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from beholder.core.cartoons import draw_sample
-from beholder.core.cartoons.portrait import draw_portrait
-from beholder.core.cartoons.traits import Hair, Hat, choose_traits
+from beholder.core.samples.cartoons import draw_sample
+from beholder.core.samples.cartoons.portrait import draw_portrait
+from beholder.core.samples.cartoons.traits import Hair, Hat, choose_traits
 
 MOODS = ["happy", "sad", "angry", "surprised", "tired", "guilty", "nervous", "confident"]
 

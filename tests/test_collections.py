@@ -15,11 +15,12 @@ import pytest
 from PIL import Image
 from torchvision.datasets import OxfordIIITPet
 
-from beholder.core.embedding import encoders
-from beholder.core.embedding.models import Model
+from beholder.core.encoders import engines
+from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
-from beholder.core.workflows import collections, embeddings, indexing, jobs, pictures, profiles
-from beholder.core.workflows.collections import Sample
+from beholder.core.workflows.collections import collections, embeddings, indexing, jobs, pictures
+from beholder.core.workflows.collections.collections import Sample
+from beholder.core.workflows.profiles import profiles
 from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 from tests.llm_server import serving
@@ -105,7 +106,7 @@ def test_indexing_resumes_where_it_stopped(tmp_path):
             raise KeyboardInterrupt
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(encoders.for_images(Model.CLIP, None), "batch_size", 8)
+        patch.setattr(engines.for_images(Model.CLIP, None), "batch_size", 8)
         with pytest.raises(KeyboardInterrupt):
             indexing.add(home(), "shades", tmp_path, report=stop)
     jobs.resume(home())

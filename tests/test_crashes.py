@@ -18,8 +18,9 @@ import pytest
 from sqlalchemy import Engine, MetaData, event, insert
 
 from beholder.cli.app import run
-from beholder.core.embedding.models import Model
-from beholder.core.workflows import collections, embeddings, marking, profiles
+from beholder.core.encoders.models import Model
+from beholder.core.workflows.collections import collections, embeddings
+from beholder.core.workflows.profiles import marking, profiles
 from beholder.db import database, sqlite
 from beholder.pages.server.served import home
 from benchmarks.app_server import App, vacant_port

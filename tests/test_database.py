@@ -6,9 +6,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from beholder.core.workflows import marking, profiles
 from beholder.core.workflows.home import GoneError
-from beholder.core.workflows.marking import MarkEvent
+from beholder.core.workflows.profiles import marking, profiles
+from beholder.core.workflows.profiles.marking import MarkEvent
 from beholder.db import models
 from beholder.db.database import REVISIONS
 from beholder.db.schema import METADATA

@@ -8,9 +8,9 @@ import pytest
 from huggingface_hub import constants
 from torchvision.datasets import OxfordIIITPet
 
-from beholder.core.datasets import pets
-from beholder.core.embedding import hub
+from beholder.core.encoders import hub
 from beholder.core.progress import silent
+from beholder.core.samples import pets
 from tests.llm_server import serving
 
 pytestmark = pytest.mark.sqlite

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 from huggingface_hub import constants
 
-from beholder.core.embedding.models import Model
-from beholder.core.workflows import collections, embeddings
+from beholder.core.encoders.models import Model
+from beholder.core.workflows.collections import collections, embeddings
 from beholder.pages.server.served import home
 from tests.conftest import face
 

@@ -9,12 +9,12 @@ import pytest
 import torch
 from PIL import Image
 
-from beholder.core.embedding import encoders, hub, torch_encoder
-from beholder.core.embedding.models import Model
-from beholder.core.embedding.pixels import pixels
+from beholder.core.encoders import engines, hub, torch_encoder
+from beholder.core.encoders.models import Model
+from beholder.core.encoders.pixels import pixels
 from beholder.core.errors import BeholderError
 from beholder.core.vectors import unit
-from beholder.core.workflows import collections, embeddings
+from beholder.core.workflows.collections import collections, embeddings
 from beholder.pages.server.served import home
 from tests.conftest import face
 
@@ -92,7 +92,7 @@ def test_threads_take_turns_on_the_device(expected):
     assert events == ["in", "out"] * 2
 
 
-@pytest.mark.skipif(not encoders._is_x86_cpu(None), reason="Others embed images with torch.")
+@pytest.mark.skipif(not engines._is_x86_cpu(None), reason="Others embed images with torch.")
 def test_indexing_and_searching_import_neither_torch_nor_telemetry(faces_folder):
     script = f"""
 import sys

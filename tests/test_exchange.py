@@ -5,9 +5,10 @@ from datetime import date
 
 import pytest
 
-from beholder.core.workflows import exports, marking, profiles, sessions
-from beholder.core.workflows.exchange import json_stream
-from beholder.core.workflows.sessions import Filter
+from beholder.core.workflows.profiles import marking, profiles
+from beholder.core.workflows.sessions import sessions
+from beholder.core.workflows.sessions.sessions import Filter
+from beholder.core.workflows.storage import exports, json_stream
 from beholder.db import collections, marks
 from beholder.db.collection_models import Collection
 from beholder.pages.server.served import home

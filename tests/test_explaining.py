@@ -4,16 +4,10 @@ import pytest
 from scipy.special import logit
 
 from beholder.core.attributes.attribute import Attribute
-from beholder.core.workflows import (
-    descriptions,
-    explanations,
-    history,
-    marking,
-    pictures,
-    profiles,
-    sessions,
-)
-from beholder.core.workflows.search import Context
+from beholder.core.workflows.collections import pictures
+from beholder.core.workflows.profiles import descriptions, explanations, history, marking, profiles
+from beholder.core.workflows.search.context import Context
+from beholder.core.workflows.sessions import sessions
 from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 

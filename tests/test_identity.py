@@ -8,11 +8,12 @@ import pytest
 from PIL import Image
 from sqlalchemy import delete
 
-from beholder.core.embedding import batches
-from beholder.core.embedding.models import Model
+from beholder.core.encoders import batches
+from beholder.core.encoders.models import Model
 from beholder.core.images import colours, decoding, identity
 from beholder.core.studies import design
-from beholder.core.workflows import collections, embeddings, examples, indexing, pictures
+from beholder.core.workflows.collections import collections, embeddings, indexing, pictures
+from beholder.core.workflows.profiles import examples
 from beholder.core.workflows.studies import lifecycle
 from beholder.db.collection_models import Fingerprint
 from beholder.pages.server.served import home

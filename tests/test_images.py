@@ -11,9 +11,9 @@ import pytest
 from PIL import Image, ImageDraw
 
 from beholder.core import limits
-from beholder.core.embedding.cache import VectorCache
 from beholder.core.errors import BeholderError
 from beholder.core.images import decoding, folders, uploads
+from beholder.core.index.cache import VectorCache
 
 pillow_heif.register_heif_opener()  # To write HEIC.
 

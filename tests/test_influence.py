@@ -7,8 +7,8 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import log_expit
 
-from beholder.core.personal import influence
-from beholder.core.personal.doubts import slip_chances
+from beholder.core.learning import influence
+from beholder.core.learning.doubts import slip_chances
 from beholder.core.vectors import top
 from tests.synthetic import World
 

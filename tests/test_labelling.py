@@ -9,9 +9,10 @@ from collections import Counter
 import pytest
 
 from beholder.core.judgment import Judgment
-from beholder.core.workflows import indexing, label_exports, marking, profiles
-from beholder.core.workflows.labelling import Labelling
-from beholder.core.workflows.search import Context
+from beholder.core.workflows.collections import indexing
+from beholder.core.workflows.profiles import label_exports, marking, profiles
+from beholder.core.workflows.profiles.labelling import Labelling
+from beholder.core.workflows.search.context import Context
 from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 

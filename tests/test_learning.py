@@ -8,20 +8,15 @@ import shutil
 import numpy as np
 import pytest
 
-from beholder.core.embedding.models import Model
+from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.judgment import Judgment
-from beholder.core.ranking.simulation import Protocol, taught
-from beholder.core.workflows import (
-    collections,
-    embeddings,
-    examples,
-    marking,
-    profiles,
-    simulations,
-)
-from beholder.core.workflows.labelling import Labelling
-from beholder.core.workflows.search import Context, Search
+from beholder.core.learning.simulation import Protocol, taught
+from beholder.core.workflows.collections import collections, embeddings
+from beholder.core.workflows.profiles import examples, marking, profiles
+from beholder.core.workflows.profiles.labelling import Labelling
+from beholder.core.workflows.search import simulations
+from beholder.core.workflows.search.context import Context, Search
 from beholder.pages.server.served import home
 from tests.conftest import FACES, GUILTY, face
 

@@ -22,7 +22,7 @@ TABLE = "from beholder.core.tables.reading import FILE, read_table; read_table(p
 IMAGE = "from beholder.core.images.decoding import open_picture; open_picture(path, 256)"
 UPLOAD = """from beholder.core.images.uploads import unpack
 unpack([('a.zip', path.open('rb'))], Path('in'))"""
-QUERY = "from beholder.core.workflows.search import Search; Search('a', path.read_text())"
+QUERY = "from beholder.core.workflows.search.context import Search; Search('a', path.read_text())"
 
 
 def many_pixels(path):

@@ -6,8 +6,9 @@ import pytest
 
 from beholder.core.attributes.attribute import Attribute
 from beholder.core.errors import BeholderError
-from beholder.core.workflows import exports, profiles
-from beholder.core.workflows.sessions import Filter
+from beholder.core.workflows.profiles import profiles
+from beholder.core.workflows.sessions.sessions import Filter
+from beholder.core.workflows.storage import exports
 from beholder.core.workflows.studies import lifecycle
 from beholder.pages.server.served import home
 from tests.conftest import GUILTY, every_row

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from beholder.core.embedding.space import Space
+from beholder.core.index.space import Space
+from beholder.core.learning import audit, plateau
+from beholder.core.learning.mode import Mode
+from beholder.core.learning.personal import Examples
+from beholder.core.learning.posterior import fit
+from beholder.core.learning.simulation import Protocol, play
 from beholder.core.metrics.measures import average_precision
-from beholder.core.personal import audit, plateau
-from beholder.core.personal.model import Examples
-from beholder.core.personal.posterior import fit
-from beholder.core.ranking.mode import Mode
-from beholder.core.ranking.simulation import Protocol, play
 from beholder.core.vectors import top
 from tests.synthetic import World
 

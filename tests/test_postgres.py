@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from beholder.core.workflows import marking, profiles
+from beholder.core.workflows.profiles import marking, profiles
 from beholder.db import sqlite
 from beholder.pages.server.served import home
 from benchmarks.app_server import App, vacant_port

@@ -4,10 +4,12 @@ import pytest
 
 from beholder.core.attributes.attribute import Attribute
 from beholder.core.errors import BeholderError
-from beholder.core.steering.stage import Stage
-from beholder.core.workflows import pictures, profiles, sessions
-from beholder.core.workflows.labelling import Labelling
-from beholder.core.workflows.search import Context
+from beholder.core.learning.stage import Stage
+from beholder.core.workflows.collections import pictures
+from beholder.core.workflows.profiles import profiles
+from beholder.core.workflows.profiles.labelling import Labelling
+from beholder.core.workflows.search.context import Context
+from beholder.core.workflows.sessions import sessions
 from beholder.pages.server.served import home
 from tests.conftest import FACES, GUILTY, face
 

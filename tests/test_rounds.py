@@ -4,11 +4,13 @@ from datetime import timedelta
 
 import pytest
 
-from beholder.core.steering.stage import Stage
-from beholder.core.workflows import marking, metrics, profiles, rounds, searching, sessions
-from beholder.core.workflows.marking import MarkEvent
-from beholder.core.workflows.search import Context, Search
-from beholder.core.workflows.suggestions import Answer
+from beholder.core.learning.stage import Stage
+from beholder.core.workflows.profiles import marking, profiles
+from beholder.core.workflows.profiles.marking import MarkEvent
+from beholder.core.workflows.search import new_rounds
+from beholder.core.workflows.search.context import Context, Search
+from beholder.core.workflows.search.suggestions import Suggested
+from beholder.core.workflows.sessions import metrics, rounds, sessions
 from beholder.db import base, models
 from beholder.pages.server.served import home
 from tests.conftest import GUILTY, every_row
@@ -21,7 +23,7 @@ def context(query=GUILTY, stage=Stage.PERSONAL):
 
 
 def batch(query=GUILTY):
-    return searching.batch(context(query), Answer())
+    return new_rounds.batch(context(query), Suggested())
 
 
 def click(shown, image, judgment):
@@ -38,9 +40,9 @@ def test_a_round_has_no_score_until_one_of_its_top_ten_is_judged():
 
 
 def test_a_return_to_a_concept_records_no_round_twice():
-    first, compared = batch(), searching.start_comparison(context())
+    first, compared = batch(), new_rounds.start_comparison(context())
     other = batch("a hat")
-    assert (batch().id, searching.start_comparison(context()).id) == (first.id, compared.id)
+    assert (batch().id, new_rounds.start_comparison(context()).id) == (first.id, compared.id)
     click(first, first.pool[0], "relevant")
     assert batch().id > other.id and len(every_row()["rounds"]) == 4
 

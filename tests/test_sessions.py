@@ -6,20 +6,15 @@ import pytest
 from ir_measures import P, nDCG
 
 from beholder.core.judgment import Judgment
-from beholder.core.ranking.mode import Mode
-from beholder.core.steering.stage import Stage
-from beholder.core.workflows import (
-    marking,
-    metrics,
-    pictures,
-    profiles,
-    rounds,
-    searching,
-    sessions,
-)
-from beholder.core.workflows.search import Context, Search
-from beholder.core.workflows.sessions import Filter
-from beholder.core.workflows.suggestions import Answer
+from beholder.core.learning.mode import Mode
+from beholder.core.learning.stage import Stage
+from beholder.core.workflows.collections import pictures
+from beholder.core.workflows.profiles import marking, profiles
+from beholder.core.workflows.search import new_rounds
+from beholder.core.workflows.search.context import Context, Search
+from beholder.core.workflows.search.suggestions import Suggested
+from beholder.core.workflows.sessions import metrics, rounds, sessions
+from beholder.core.workflows.sessions.sessions import Filter
 from beholder.db import base
 from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
@@ -39,8 +34,8 @@ def judge(shown, meant, images=None):
 
 
 def comparison(query=GUILTY):
-    return searching.compare(
-        context(query), searching.start_comparison(context(query)), Answer(), True
+    return new_rounds.compare(
+        context(query), new_rounds.start_comparison(context(query)), Suggested(), True
     )
 
 
@@ -112,15 +107,15 @@ def test_deleting_a_session_erases_its_marks_only_if_asked(played, with_marks, l
 
 
 def test_the_next_batch_is_new_even_if_little_was_marked(tagged):
-    first = searching.batch(context(), Answer())
+    first = new_rounds.batch(context(), Suggested())
     first = judge(first, tagged["guilty"], first.pool[:3])
-    second = searching.batch(context(), Answer(), after=first)
-    third = searching.batch(context(), Answer(), after=second)
+    second = new_rounds.batch(context(), Suggested(), after=first)
+    third = new_rounds.batch(context(), Suggested(), after=second)
     assert len({*first.pool, *second.pool, *third.pool}) == 72
 
 
 def test_a_blind_round_pools_unmarked_images_and_tells_nothing_until_it_is_done(played, tagged):
-    shown = searching.blind(context(), Answer())
+    shown = new_rounds.blind(context(), Suggested())
     baseline, steered = shown.rankings
     assert sorted(shown.pool) == sorted({*baseline.images, *steered.images})
     assert shown.pool[:10] != baseline.images
@@ -135,7 +130,9 @@ def test_a_blind_round_pools_unmarked_images_and_tells_nothing_until_it_is_done(
 
 def test_marks_made_in_a_comparison_do_not_steer_what_is_added_to_it(tagged):
     shown = judge(comparison(), tagged["hat"])
-    shown = searching.compare(context(point=shown.log_point), shown, Answer(), uses_profile=False)
+    shown = new_rounds.compare(
+        context(point=shown.log_point), shown, Suggested(), uses_profile=False
+    )
     assert [r.images for r in shown.steered(False)] == [r.images for r in shown.steered(True)]
 
 
@@ -154,7 +151,7 @@ def test_exported_trec_files_give_ir_measures_the_exported_metrics(
 ):
     shown = comparison()
     judge(shown, tagged["guilty"], shown.pool[::2])
-    searching.batch(context("never judged"), Answer())
+    new_rounds.batch(context("never judged"), Suggested())
     beholder("export", "--format", "trec", "--out", tmp_path / "out")
     qrels = list(ir_measures.read_trec_qrels(str(tmp_path / "out/qrels.txt")))
     rows = list(csv.DictReader((tmp_path / "out/metrics.csv").open()))
@@ -186,13 +183,13 @@ def test_exported_csv_has_every_mark_and_no_formula(played, beholder, mark, tmp_
 def test_a_ranking_can_be_made_again_after_its_profile_has_moved_on(tagged, mark):
     mark({face(n): face(n) in tagged["hat"] for n in range(1, 30)}, "bo")
     profiles.choose_group(home(), "ann", GUILTY, True)
-    first = searching.batch(context(), Answer())
+    first = new_rounds.batch(context(), Suggested())
     first = judge(first, tagged["sad"], first.pool[:12])
     teaching = Context(home(), Search("faces", GUILTY, "ann", mode=Mode.TEACH))
-    shown = [first, searching.batch(teaching, Answer(), after=first), comparison()]
+    shown = [first, new_rounds.batch(teaching, Suggested(), after=first), comparison()]
     judge(shown[-1], tagged["beard"])
     profiles.choose_group(home(), "ann", GUILTY, False)
     for each in shown:
-        assert tuple(rounds.again(each, ranking).scores for ranking in each.rankings) == tuple(
+        assert tuple(rounds.reproduce(each, ranking).scores for ranking in each.rankings) == tuple(
             r.scores for r in each.rankings
         )

@@ -9,14 +9,16 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from beholder.core.embedding.space import Space
 from beholder.core.errors import BeholderError
-from beholder.core.steering import msae, stages
-from beholder.core.steering.evidence import Evidence, Marked, Side, Strengths, joined
-from beholder.core.steering.sae_training import train
+from beholder.core.index.space import Space
+from beholder.core.learning import stages
+from beholder.core.learning.autoencoder import msae
+from beholder.core.learning.autoencoder.training import train
+from beholder.core.learning.evidence import Evidence, Marked, Side, Strengths, joined
 from beholder.core.vectors import unit
-from beholder.core.workflows import autoencoders
-from beholder.core.workflows.studies.results import Results
+from beholder.core.workflows.search import autoencoders
+from beholder.core.workflows.studies.results import StudyResults
+from beholder.pages.server.served import home
 from tests.conftest import GUILTY
 from tests.test_studies import complete, launch
 
@@ -141,7 +143,7 @@ def test_a_failed_download_is_tried_again_but_studies_keep_their_sae(
     home().forget("indexes")
     assert beholder.json("search", "faces", GUILTY, "--stage", 6)["sae"].startswith("MSAE")
     complete(study, set())
-    results = Results(study)
+    results = StudyResults(study)
     (used,) = {each.rankings[1].sae for each in results.records.rounds}
     assert used.startswith("trained") and results.not_reproduced() == (0, 4)
 

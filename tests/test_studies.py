@@ -10,11 +10,14 @@ import pytest
 from beholder.core.errors import BeholderError
 from beholder.core.judgment import Judgment
 from beholder.core.studies import design
-from beholder.core.workflows import collections, exports, profiles, sessions
-from beholder.core.workflows.marking import MarkEvent
+from beholder.core.workflows.collections import collections
+from beholder.core.workflows.profiles import profiles
+from beholder.core.workflows.profiles.marking import MarkEvent
+from beholder.core.workflows.sessions import sessions
+from beholder.core.workflows.storage import exports
 from beholder.core.workflows.studies import lifecycle, participants, taking_part
 from beholder.core.workflows.studies.participants import Standing
-from beholder.core.workflows.studies.results import Results
+from beholder.core.workflows.studies.results import StudyResults
 from beholder.db import base
 from beholder.pages.server.served import home
 from benchmarks.simulated_participant import behind, take_session
@@ -97,7 +100,7 @@ def test_a_profile_carries_over_sessions_and_is_its_owners(tagged):
     study = launch(rounds=3)
     for tag in ("glasses", "beard") * 3:
         complete(study, tagged[tag])
-    results = Results(study)
+    results = StudyResults(study)
     scores = results.scores.pivot_table("precision", "step", "condition")
     gains = scores["=mine & <b>"] - scores["Bare prior"]
     assert gains[1] == 0 < gains[4]
@@ -129,7 +132,7 @@ def test_a_launch_freezes_the_design_the_attributes_and_the_collection(
         study = launch()
         llm.body = reply("something else")
         complete(study, tagged["hat"])
-    used = {r.attributes for each in Results(study).records.rounds for r in each.rankings[1:]}
+    used = {r.attributes for each in StudyResults(study).records.rounds for r in each.rankings[1:]}
     assert used == {study.attributes[GUILTY]} and len(llm.requests) == 1
     with pytest.raises(BeholderError, match="frozen"):
         launch(k=3)
@@ -180,7 +183,7 @@ def test_names_that_are_spaced_oddly_reach_the_results(tagged):
     conditions = [{"name": "Plain  CLIP", "stage": 1}, {"name": "My\n\nown", "stage": 7}]
     odd = {"name": "A  study", "collection": " FACES", "rounds": 1, "sessions": 1}
     complete(launch(**odd, concepts=concepts, conditions=conditions), tagged["hat"])
-    results = Results(lifecycle.named(home(), "a study"))
+    results = StudyResults(lifecycle.named(home(), "a study"))
     assert set(results.scores["concept"]) == set(results.study.attributes) == set(concepts)
     assert b"{My own}" in results.files()["table.tex"] and results.not_reproduced() == (0, 4)
 
@@ -267,23 +270,23 @@ def test_the_careless_are_flagged_and_an_exclusion_can_be_undone(tagged):
         return Judgment.RELEVANT if seen.count(file) == 1 else Judgment.IRRELEVANT
 
     take_session(study, take_session(study, fickle, second_thoughts), second_thoughts)
-    flags = Results(study).progress["flags"].tolist()
+    flags = StudyResults(study).progress["flags"].tolist()
     assert flags[:2] == ["", "hasty"] and "inconsistent" in flags[2]
     for excluded, analysed in ((True, 2), (False, 3)):
         participants.set_excluded(hasty, excluded, "Looked again")
-        assert Results(study).scores["participant"].nunique() == analysed
-    assert len(Results(study).exclusions) == 2
+        assert StudyResults(study).scores["participant"].nunique() == analysed
+    assert len(StudyResults(study).exclusions) == 2
 
 
 def test_a_withdrawal_erases_a_participant_from_the_files_themselves(tagged, empty_home, beholder):
     study = launch()
     complete(study, tagged["hat"])
-    before, rows = Results(study).files(), sum(map(len, every_row().values()))
+    before, rows = StudyResults(study).files(), sum(map(len, every_row().values()))
     person = participants.consent(study, None, "their-prolific-id")
     take_session(study, person, liking(tagged["beard"]))
     assert "for good" in beholder.declined("study", "withdraw", "Small", "P002")
     beholder("study", "withdraw", "Small", "P002", "--yes")
-    after = Results(study).files()
+    after = StudyResults(study).files()
     assert before.pop("report.html").replace(b"0 withdrew", b"1 withdrew") == after["report.html"]
     assert b"1 withdrew" in after.pop("report.html")
     assert after == before and sum(map(len, every_row().values())) == rows

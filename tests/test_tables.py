@@ -6,16 +6,17 @@ import openpyxl
 import pytest
 from PIL import Image
 
-from beholder.core.datasets.facts import published_tables, read_facts
-from beholder.core.embedding.models import Model
-from beholder.core.embedding.ready import read_vectors
+from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
+from beholder.core.index.ready import read_vectors
 from beholder.core.tables.concepts import read_concepts
+from beholder.core.tables.facts import published_tables, read_facts
 from beholder.core.tables.marks import read_marks
 from beholder.core.tables.matching import Files
 from beholder.core.tables.reading import read_text
 from beholder.core.tables.writing import csv_bytes
-from beholder.core.workflows import collections, indexing, profiles
+from beholder.core.workflows.collections import collections, indexing
+from beholder.core.workflows.profiles import profiles
 from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from beholder.core.attributes.attribute import Attribute
-from beholder.core.workflows import marking, profiles
-from beholder.core.workflows.marking import MarkEvent
+from beholder.core.workflows.profiles import marking, profiles
+from beholder.core.workflows.profiles.marking import MarkEvent
 from beholder.db import base
 from beholder.pages.server.served import home
 from tests.conftest import every_row

@@ -13,7 +13,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import ClientConnection, connect
 
 from beholder.core.studies import design
-from beholder.core.workflows import collections
+from beholder.core.workflows.collections import collections
 from beholder.core.workflows.studies import lifecycle, participants, taking_part
 from beholder.core.workflows.studies.lifecycle import Study
 from beholder.db import base, marks

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from beholder.core.embedding import encoders, hub
-from beholder.core.embedding.models import Model
+from beholder.core.encoders import engines, hub
+from beholder.core.encoders.models import Model
 from beholder.core.vectors import Floats, unit
-from beholder.core.workflows import collections, embeddings, indexing
+from beholder.core.workflows.collections import collections, embeddings, indexing
 from beholder.pages.server.served import home
 from benchmarks.datasets import folder, show
 from benchmarks.speed.timing import command
@@ -25,7 +25,7 @@ def measure(place: Path) -> None:
     seconds = command(place, None, "add", "whole", photos[0].parent.absolute())
     show("beholder add, with its start and the model's loading (images/s)", [len(photos) / seconds])
     (place / "home/cache/clip-images.vectors").unlink()
-    encoders.for_images(Model.CLIP, None)
+    engines.for_images(Model.CLIP, None)
     own = _indexed("small", photos[0].parent)
     large = _indexed("12-megapixel", _enlarged(photos[:LARGE_PHOTOS], place / "large"))
     net, transform = _open_clip()

@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import insert
 
-from beholder.core.workflows import collections, profiles, searching
-from beholder.core.workflows.search import Search
+from beholder.core.workflows.collections import collections
+from beholder.core.workflows.profiles import profiles
+from beholder.core.workflows.search import new_rounds
+from beholder.core.workflows.search.context import Search
 from beholder.db import base, marks, models
 from beholder.pages.server.served import home
 from benchmarks.app_server import App
@@ -71,7 +73,7 @@ def fill(sessions: range) -> None:
     """Simulated sessions, written straight to the tables: four rounds of 25 marks each."""
     random, collection = np.random.default_rng(sessions.start), collections.named(home(), "set")
     images = list(collections.images_by_path(collection).values())
-    ranking = asdict(searching.top_results(home(), Search("set", QUERY), SHOWN).ranking)
+    ranking = asdict(new_rounds.top_results(home(), Search("set", QUERY), SHOWN).ranking)
     with home().writing() as db:
         for number in sessions:
             concept = f"{QUERY} {number // (USERS * SESSIONS_A_PROFILE)}"

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Page
 
-from beholder.core.embedding.models import Model
+from beholder.core.encoders.models import Model
 from beholder.core.vectors import top, unit
-from beholder.core.workflows import embeddings
+from beholder.core.workflows.collections import embeddings
 from beholder.pages.server.served import home
 from benchmarks.app_server import App
 from benchmarks.datasets import show

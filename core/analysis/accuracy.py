@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from beholder.core.datasets.tags import NO, YES, Verdicts
 from beholder.core.metrics.paired import holm
+from beholder.core.tables.tags import NO, YES, Verdicts
 from beholder.core.vectors import Flags
 
 LEVEL = 0.01

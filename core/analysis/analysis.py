@@ -10,9 +10,9 @@ import numpy as np
 from beholder.core.analysis import rules
 from beholder.core.analysis.accuracy import LEVEL, Split, Tally, worse
 from beholder.core.analysis.ontology import Node, Ontology, spelling, unused_name, walk
-from beholder.core.datasets.tags import NO, UNKNOWN, YES, Tags, Verdicts, class_tag
 from beholder.core.errors import BeholderError
 from beholder.core.tables.results import Result
+from beholder.core.tables.tags import NO, UNKNOWN, YES, Tags, Verdicts, class_tag
 from beholder.core.vectors import Flags
 
 ESTIMATE = " (estimate)"

@@ -9,7 +9,7 @@ from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, serialize
 
 from beholder.core.analysis.analysis import ESTIMATE, Analysis
 from beholder.core.analysis.rules import Thresholds
-from beholder.core.datasets.tags import NO, YES
+from beholder.core.tables.tags import NO, YES
 
 PREFIXES = {
     "bh": "urn:beholder:",

@@ -11,12 +11,12 @@ from beholder.core.analysis import rules
 from beholder.core.analysis.accuracy import LEVEL, Split, Tally, difference_interval, mcnemar, worse
 from beholder.core.analysis.analysis import ESTIMATE, Analysis, Group, Selection
 from beholder.core.analysis.ontology import FACES, Node, Ontology, spelling, walk
-from beholder.core.datasets.facts import class_name
-from beholder.core.datasets.tags import NO, UNKNOWN, YES, class_tag
 from beholder.core.errors import BeholderError
 from beholder.core.metrics.paired import holm, p_text
 from beholder.core.names import counted
+from beholder.core.tables.facts import class_name
 from beholder.core.tables.results import Result
+from beholder.core.tables.tags import NO, UNKNOWN, YES, class_tag
 from beholder.core.vectors import Floats
 
 LISTED = 10

@@ -6,10 +6,10 @@ from dataclasses import astuple, dataclass
 import numpy as np
 
 from beholder.core import names
-from beholder.core.datasets.facts import class_name
-from beholder.core.datasets.tags import Verdicts
 from beholder.core.errors import BeholderError
+from beholder.core.tables.facts import class_name
 from beholder.core.tables.reading import number, truth
+from beholder.core.tables.tags import Verdicts
 
 SMALL = 30
 """A group of fewer results is too small to judge."""

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from beholder.core.analysis import rules
 from beholder.core.analysis.ontology import spelling
-from beholder.core.datasets.tags import Tags
 from beholder.core.errors import BeholderError
 from beholder.core.tables.reading import number
 from beholder.core.tables.results import Result, Row, Unmatched
+from beholder.core.tables.tags import Tags
 
 
 def scored(

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from beholder.core.attributes.attribute import Attribute, Source
-from beholder.core.embedding.space import Space
+from beholder.core.index.space import Space
 from beholder.core.vectors import Floats, top, unit
 
 # Texts -> their unit vectors.

@@ -15,9 +15,9 @@ from pydantic import (
 )
 
 from beholder.core import limits, names
-from beholder.core.embedding.models import Model
+from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
-from beholder.core.steering.stage import Stage
+from beholder.core.learning.stage import Stage
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=limits.NAME_CHARACTERS)]
 Phrase = Annotated[str, StringConstraints(min_length=1, max_length=limits.PHRASE_CHARACTERS)]

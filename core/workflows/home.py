@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 from cachetools import LRUCache
 from sqlalchemy.exc import DatabaseError, IntegrityError, NoResultFound
 
-from beholder.core.embedding.cache import VectorCache
-from beholder.core.embedding.models import Model
+from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
+from beholder.core.index.cache import VectorCache
 from beholder.core.progress import Job
 from beholder.core.settings import Settings
 from beholder.db.database import Database, Db, NewerDatabaseError, lacks_its_parent

@@ -11,7 +11,7 @@ from beholder.core.analysis import questions
 from beholder.core.analysis.analysis import Group
 from beholder.core.analysis.ontology import Node, walk
 from beholder.core.analysis.rules import RATINGS
-from beholder.core.datasets.facts import class_name
+from beholder.core.tables.facts import class_name
 from beholder.core.workflows.analysis.analyzer import Analyzer
 from beholder.pages.analysis.selecting import View, select_any
 from beholder.pages.controls.text import plain

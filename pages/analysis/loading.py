@@ -7,12 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from beholder.core.tables.results import Role, guess, layout
-from beholder.core.workflows import collections, profiles
 from beholder.core.workflows.analysis import runs
 from beholder.core.workflows.analysis.runs import Run
-from beholder.core.workflows.collections import Collection
-from beholder.core.workflows.profiles import Profile
-from beholder.core.workflows.search import Context
+from beholder.core.workflows.collections import collections
+from beholder.core.workflows.collections.collections import Collection
+from beholder.core.workflows.profiles import profiles
+from beholder.core.workflows.profiles.profiles import Profile
+from beholder.core.workflows.search.context import Context
 from beholder.pages.controls import pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.errors import errors_here

@@ -8,8 +8,8 @@ import streamlit as st
 
 from beholder.core.analysis.analysis import Selection
 from beholder.core.analysis.rules import Thresholds
-from beholder.core.datasets.tags import YES
 from beholder.core.errors import BeholderError
+from beholder.core.tables.tags import YES
 from beholder.core.vectors import Flags
 from beholder.core.workflows.analysis import tagging
 from beholder.core.workflows.analysis.analyzer import Analyzer

@@ -8,9 +8,9 @@ from beholder.core import limits
 from beholder.core.analysis.analysis import ESTIMATE
 from beholder.core.analysis.ontology import FACES
 from beholder.core.tables.reading import read_text
-from beholder.core.workflows import indexing
 from beholder.core.workflows.analysis import tagging
-from beholder.core.workflows.collections import Collection
+from beholder.core.workflows.collections import indexing
+from beholder.core.workflows.collections.collections import Collection
 from beholder.pages.analysis.loading import profile_picker
 from beholder.pages.analysis.selecting import View
 from beholder.pages.controls import actions

@@ -4,8 +4,8 @@ import streamlit as st
 
 from beholder.core.names import counted
 from beholder.core.progress import Job
-from beholder.core.workflows import collections, jobs
-from beholder.core.workflows.collections import Collection
+from beholder.core.workflows.collections import collections, jobs
+from beholder.core.workflows.collections.collections import Collection
 from beholder.pages.controls import actions, pickers, waiting
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain

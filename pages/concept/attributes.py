@@ -7,10 +7,11 @@ from functools import partial
 import streamlit as st
 
 from beholder.core.attributes.attribute import Attribute, Source
-from beholder.core.workflows import profiles, suggestions
-from beholder.core.workflows.profiles import Profile
-from beholder.core.workflows.ranking import attributes_in_force
-from beholder.core.workflows.search import Context
+from beholder.core.workflows.profiles import profiles
+from beholder.core.workflows.profiles.profiles import Profile
+from beholder.core.workflows.search import suggestions
+from beholder.core.workflows.search.context import Context
+from beholder.core.workflows.search.ranking import attributes_in_force
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain
 from beholder.pages.server.served import home

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from beholder.core.workflows import profiles
-from beholder.core.workflows.profiles import Profile
+from beholder.core.workflows.profiles import profiles
+from beholder.core.workflows.profiles.profiles import Profile
 from beholder.pages.server.served import home
 
 

@@ -4,12 +4,14 @@ import functools
 
 import streamlit as st
 
-from beholder.core.personal import audit
-from beholder.core.workflows import collections, label_exports, personal, profiles, rounds
-from beholder.core.workflows.labelling import Labelling
-from beholder.core.workflows.profiles import Profile
-from beholder.core.workflows.rounds import Round
-from beholder.core.workflows.search import Context
+from beholder.core.learning import audit
+from beholder.core.workflows.collections import collections
+from beholder.core.workflows.profiles import label_exports, personal, profiles
+from beholder.core.workflows.profiles.labelling import Labelling
+from beholder.core.workflows.profiles.profiles import Profile
+from beholder.core.workflows.search.context import Context
+from beholder.core.workflows.sessions import rounds
+from beholder.core.workflows.sessions.rounds import Round
 from beholder.pages.concept.current import current
 from beholder.pages.controls import actions
 from beholder.pages.controls.actions import Action

@@ -4,8 +4,8 @@ import streamlit as st
 
 from beholder.core.errors import BeholderError
 from beholder.core.names import counted
-from beholder.core.workflows import profiles
-from beholder.core.workflows.profiles import Profile
+from beholder.core.workflows.profiles import profiles
+from beholder.core.workflows.profiles.profiles import Profile
 from beholder.pages.controls import actions, pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain

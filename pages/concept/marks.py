@@ -3,8 +3,8 @@
 import streamlit as st
 
 from beholder.core.judgment import Judgment
-from beholder.core.workflows.profiles import Profile
-from beholder.core.workflows.search import Context
+from beholder.core.workflows.profiles.profiles import Profile
+from beholder.core.workflows.search.context import Context
 from beholder.pages.concept.current import current
 from beholder.pages.controls import actions
 from beholder.pages.grid import grid

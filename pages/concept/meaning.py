@@ -6,8 +6,8 @@ import streamlit as st
 
 from beholder.core import names
 from beholder.core.attributes.attribute import Attribute
-from beholder.core.workflows import descriptions, history, profiles
-from beholder.core.workflows.search import Context
+from beholder.core.workflows.profiles import descriptions, history, profiles
+from beholder.core.workflows.search.context import Context
 from beholder.pages.controls import pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain

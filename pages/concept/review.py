@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from beholder.core.workflows import doubts
-from beholder.core.workflows.profiles import Profile
-from beholder.core.workflows.search import Context
+from beholder.core.workflows.profiles import doubts
+from beholder.core.workflows.profiles.profiles import Profile
+from beholder.core.workflows.search.context import Context
 from beholder.pages.concept.current import current
 from beholder.pages.controls import actions
 from beholder.pages.grid import grid

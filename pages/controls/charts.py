@@ -7,10 +7,10 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from beholder.core.ranking.simulation import Point
-from beholder.core.steering.stage import Stage
-from beholder.core.workflows import metrics
-from beholder.core.workflows.metrics import MEASURES, Mean, Measure, Score
+from beholder.core.learning.simulation import Point
+from beholder.core.learning.stage import Stage
+from beholder.core.workflows.sessions import metrics
+from beholder.core.workflows.sessions.metrics import MEASURES, Mean, Measure, Score
 
 COLOURS = ("#8a8f9c", "#3b82f6", "#14a38b", "#e08a1e", "#d9534f", "#b25fd1", "#5b47d6")
 

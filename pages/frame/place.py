@@ -3,8 +3,9 @@
 import streamlit as st
 
 from beholder.core import names
-from beholder.core.workflows import collections, invitations, profiles
-from beholder.core.workflows.collections import Collection
+from beholder.core.workflows.collections import collections
+from beholder.core.workflows.collections.collections import Collection
+from beholder.core.workflows.profiles import invitations, profiles
 from beholder.pages.controls import pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.frame import entry

@@ -10,8 +10,8 @@ from typing import Any
 import streamlit as st
 
 from beholder.core.judgment import Judgment
-from beholder.core.workflows import pictures
-from beholder.core.workflows.marking import Origin
+from beholder.core.workflows.collections import pictures
+from beholder.core.workflows.profiles.marking import Origin
 from beholder.pages.frame import entry
 from beholder.pages.server.served import home
 

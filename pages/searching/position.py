@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from beholder.core.workflows import rounds, sessions
-from beholder.core.workflows.rounds import Kind, Round
-from beholder.core.workflows.searching import BATCH
+from beholder.core.workflows.search.new_rounds import BATCH
+from beholder.core.workflows.sessions import rounds, sessions
+from beholder.core.workflows.sessions.rounds import Kind, Round
 from beholder.pages.controls import pickers
 from beholder.pages.frame import place
 from beholder.pages.server.served import home

@@ -8,16 +8,18 @@ import streamlit as st
 
 from beholder.core import limits, names
 from beholder.core.attributes.attribute import Source
-from beholder.core.embedding.models import Model
+from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.images.folders import SUFFIXES
 from beholder.core.names import counted
-from beholder.core.workflows import examples, profiles, sessions, suggestions
-from beholder.core.workflows.collections import Collection
-from beholder.core.workflows.ranking import Ranking
-from beholder.core.workflows.rounds import Round
-from beholder.core.workflows.search import Context
-from beholder.core.workflows.suggestions import Answer
+from beholder.core.workflows.collections.collections import Collection
+from beholder.core.workflows.profiles import examples, profiles
+from beholder.core.workflows.search import suggestions
+from beholder.core.workflows.search.context import Context
+from beholder.core.workflows.search.ranking import Ranking
+from beholder.core.workflows.search.suggestions import Suggested
+from beholder.core.workflows.sessions import sessions
+from beholder.core.workflows.sessions.rounds import Round
 from beholder.pages.controls import actions, pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain
@@ -92,9 +94,9 @@ def shows(shown: Round, context: Context) -> bool:
     )
 
 
-def llm_answer(context: Context, uses_profile: bool = True) -> Future[Answer]:
+def llm_answer(context: Context, uses_profile: bool = True) -> Future[Suggested]:
     """Asked once a search, so that attributes hold still while they are tuned."""
-    asked: dict[object, Future[Answer]] = st.session_state.setdefault("answers", {})
+    asked: dict[object, Future[Suggested]] = st.session_state.setdefault("answers", {})
     key = (context.search.user, context.search.concept_name, context.search.query, uses_profile)
     if key not in asked:
         asked[key] = suggestions.ask(context, uses_profile)
@@ -105,7 +107,7 @@ def ask_again() -> None:
     st.session_state.pop("answers", None)
 
 
-def attributes_notice(ranking: Ranking, asked: Future[Answer]) -> str | None:
+def attributes_notice(ranking: Ranking, asked: Future[Suggested]) -> str | None:
     """Says where the ranking's own attributes came from, if not from the LLM."""
     if not any(each.source is Source.OFFLINE for each in ranking.attributes):
         return None

@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from beholder.core.steering.stage import Stage
-from beholder.core.workflows import explanations
-from beholder.core.workflows.explanations import Explanation, Part
-from beholder.core.workflows.rounds import Round
-from beholder.core.workflows.search import Context, Search
+from beholder.core.learning.stage import Stage
+from beholder.core.workflows.profiles import explanations
+from beholder.core.workflows.profiles.explanations import Explanation, Part
+from beholder.core.workflows.search.context import Context, Search
+from beholder.core.workflows.sessions.rounds import Round
 from beholder.pages.frame import entry
 from beholder.pages.grid import grid
 from beholder.pages.server.served import home

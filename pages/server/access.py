@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from beholder.core.errors import BeholderError
-from beholder.core.workflows import invitations
+from beholder.core.workflows.profiles import invitations
 from beholder.pages.server.served import home
 
 COOKIE = "beholder_pass"

@@ -8,7 +8,7 @@ import platform
 import sys
 import threading
 
-from beholder.core.workflows import embeddings
+from beholder.core.workflows.collections import embeddings
 from beholder.pages.server.served import home
 
 SLOW_IMPORTS = (

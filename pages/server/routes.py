@@ -10,8 +10,9 @@ from starlette.responses import JSONResponse, PlainTextResponse, RedirectRespons
 from starlette.routing import Route
 
 from beholder.core.errors import BeholderError
-from beholder.core.workflows import marking, pictures
-from beholder.core.workflows.marking import MarkEvent
+from beholder.core.workflows.collections import pictures
+from beholder.core.workflows.profiles import marking
+from beholder.core.workflows.profiles.marking import MarkEvent
 from beholder.core.workflows.studies import taking_part
 from beholder.pages.server import access, offers
 from beholder.pages.server.served import home

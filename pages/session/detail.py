@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import streamlit as st
 
 from beholder.core.names import counted
-from beholder.core.workflows import metrics, sessions
-from beholder.core.workflows.metrics import Measure
-from beholder.core.workflows.rounds import Kind, Round, again
-from beholder.core.workflows.sessions import Filter, Session
+from beholder.core.workflows.sessions import metrics, sessions
+from beholder.core.workflows.sessions.metrics import Measure
+from beholder.core.workflows.sessions.rounds import Kind, Round, reproduce
+from beholder.core.workflows.sessions.sessions import Filter, Session
 from beholder.pages.controls import charts, pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain
@@ -121,7 +121,7 @@ def _replay(shown: Sequence[Round]) -> None:
         if one.kind is not Kind.AUDIT:
             same = Action("make rankings again", one.id).result(
                 "Make them again",
-                lambda: all(again(one, r).images == r.images for r in one.rankings),
+                lambda: all(reproduce(one, r).images == r.images for r in one.rankings),
             )
             if same:
                 st.success("They came out the same.")

@@ -4,9 +4,8 @@ import functools
 
 import streamlit as st
 
-from beholder.core.workflows import exports
-from beholder.core.workflows.exchange import merging
-from beholder.core.workflows.sessions import Filter
+from beholder.core.workflows.sessions.sessions import Filter
+from beholder.core.workflows.storage import exports, merging
 from beholder.pages.controls import actions, pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.uploads import read_upload

@@ -8,7 +8,7 @@ from beholder.core.studies import outcomes, raters
 from beholder.core.workflows.studies import ownership
 from beholder.core.workflows.studies.lifecycle import Study
 from beholder.core.workflows.studies.records import included
-from beholder.core.workflows.studies.results import Results
+from beholder.core.workflows.studies.results import StudyResults
 from beholder.pages.controls.actions import Action
 from beholder.pages.grid import grid
 
@@ -103,8 +103,8 @@ def ownership_tab(study: Study) -> None:
         st.altair_chart(cells, width=720, height=620)
 
 
-def _results(study: Study) -> Results:
-    results = Results(study)
+def _results(study: Study) -> StudyResults:
+    results = StudyResults(study)
     if results.scores.empty:
         st.info("Results appear once a participant has finished a round.")
         st.stop()

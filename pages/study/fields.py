@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from beholder.core.embedding.models import Model
-from beholder.core.steering.stage import Stage
+from beholder.core.encoders.models import Model
+from beholder.core.learning.stage import Stage
 from beholder.core.studies.design import Condition, Design, Presentation, Question
 from beholder.pages.controls import pickers
 

@@ -6,11 +6,11 @@ from beholder.core import names
 from beholder.core.errors import BeholderError
 from beholder.core.names import counted
 from beholder.core.tables.writing import csv_bytes
-from beholder.core.workflows import exports
+from beholder.core.workflows.storage import exports
 from beholder.core.workflows.studies import lifecycle, participants
 from beholder.core.workflows.studies.lifecycle import State, Study
 from beholder.core.workflows.studies.participants import Participant
-from beholder.core.workflows.studies.results import Results
+from beholder.core.workflows.studies.results import StudyResults
 from beholder.pages.controls import pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain
@@ -23,7 +23,7 @@ PROLIFIC = "&PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID=
 def study_actions(study: Study) -> None:
     if study.state is not State.DRAFT:
         entry.download(
-            "Download all results", "study.zip", lambda: exports.zipped(Results(study).files())
+            "Download all results", "study.zip", lambda: exports.zipped(StudyResults(study).files())
         )
         is_open = study.state is State.OPEN
         Action("open or close study", (study.id, is_open)).button(
@@ -54,7 +54,7 @@ def _delete(study: Study) -> None:
 def participants_tab(study: Study) -> None:
     if study.state is State.OPEN:
         _invite(study)
-    results, address = Results(study), entry.address()
+    results, address = StudyResults(study), entry.address()
     if not results.people:
         st.info("No one has come yet. Send out the open link, or make personal ones.")
         return

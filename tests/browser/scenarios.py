@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from beholder.core.analysis.ontology import FACES
-from beholder.core.workflows import collections, invitations, profiles, sessions
 from beholder.core.workflows.analysis import runs, tagging
-from beholder.core.workflows.sessions import Filter
+from beholder.core.workflows.collections import collections
+from beholder.core.workflows.profiles import invitations, profiles
+from beholder.core.workflows.sessions import sessions
+from beholder.core.workflows.sessions.sessions import Filter
 from beholder.core.workflows.studies import lifecycle, participants
 from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face

@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from beholder.core.errors import BeholderError
-from beholder.core.workflows import collections, invitations, profiles
+from beholder.core.workflows.collections import collections
+from beholder.core.workflows.profiles import invitations, profiles
 from beholder.core.workflows.studies import participants
 from beholder.pages.server import access
 from beholder.pages.server.served import home

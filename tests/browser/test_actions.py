@@ -11,9 +11,11 @@ from playwright.sync_api import expect
 
 from beholder.core.analysis.ontology import FACES
 from beholder.core.studies import design
-from beholder.core.workflows import collections, indexing, invitations, marking, sessions
 from beholder.core.workflows.analysis import runs
-from beholder.core.workflows.search import Context
+from beholder.core.workflows.collections import collections, indexing
+from beholder.core.workflows.profiles import invitations, marking
+from beholder.core.workflows.search.context import Context
+from beholder.core.workflows.sessions import sessions
 from beholder.core.workflows.studies import lifecycle, participants
 from beholder.pages.server.served import home
 from benchmarks.app_server import App

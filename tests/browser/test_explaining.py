@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from beholder.core.workflows import profiles
+from beholder.core.workflows.profiles import profiles
 from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 

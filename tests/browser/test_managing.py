@@ -3,8 +3,9 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from beholder.core.workflows import profiles, sessions
-from beholder.core.workflows.sessions import Filter
+from beholder.core.workflows.profiles import profiles
+from beholder.core.workflows.sessions import sessions
+from beholder.core.workflows.sessions.sessions import Filter
 from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 

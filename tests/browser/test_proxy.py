@@ -11,9 +11,9 @@ import pytest
 from playwright.sync_api import expect
 
 from beholder.cli.serve import APP
-from beholder.core.workflows import indexing
+from beholder.core.workflows.collections import indexing
 from beholder.core.workflows.studies import participants
-from beholder.core.workflows.studies.results import Results
+from beholder.core.workflows.studies.results import StudyResults
 from beholder.pages.server.served import home
 from benchmarks.app_server import App, vacant_port
 from tests.browser.test_taking_part import session
@@ -170,7 +170,7 @@ def test_two_processes_serve_one_study_and_lose_no_mark(
             owner.goto(f"{url}/studies")
             expect(owner.get_by_role("link", name="Download all results")).to_be_visible()
 
-    marks = Results(study).marks
+    marks = StudyResults(study).marks
     assert marks["mark"].tolist() == [{"y": "relevant", "n": "irrelevant"}[key] for key in given]
     assert len(every_row()["marks"]) == (marks["purpose"] == "pool").sum()
     assert not any(word in first.log.read_text() for word in ("Traceback", "LOOKED UP"))

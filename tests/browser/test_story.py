@@ -5,10 +5,10 @@ import sqlite3
 
 from playwright.sync_api import expect
 
-from beholder.core.cartoons import draw_sample
-from beholder.core.cartoons.traits import choose_traits
-from beholder.core.steering.stage import Stage
-from beholder.core.workflows import indexing
+from beholder.core.learning.stage import Stage
+from beholder.core.samples.cartoons import draw_sample
+from beholder.core.samples.cartoons.traits import choose_traits
+from beholder.core.workflows.collections import indexing
 from beholder.pages.server.served import home
 from tests.conftest import FACES, GUILTY, face
 

@@ -4,9 +4,9 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from beholder.core.workflows import collections
+from beholder.core.workflows.collections import collections
 from beholder.core.workflows.studies import lifecycle, participants
-from beholder.core.workflows.studies.results import Results
+from beholder.core.workflows.studies.results import StudyResults
 from beholder.pages.server.served import home
 from tests.test_studies import launch
 
@@ -55,7 +55,7 @@ def test_a_study_from_invitation_to_download(faces, app, page, new_page):
         app.kill()
         app.start()
 
-    heard, results = b"".join(sent), Results(study)
+    heard, results = b"".join(sent), StudyResults(study)
     images = collections.images_by_path(collections.named(home(), "faces"))
     assert b"Which of these show" in heard
     assert not any(

@@ -5,7 +5,9 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from beholder.core.workflows import indexing, invitations, profiles, sessions
+from beholder.core.workflows.collections import indexing
+from beholder.core.workflows.profiles import invitations, profiles
+from beholder.core.workflows.sessions import sessions
 from beholder.core.workflows.studies import lifecycle, participants
 from beholder.pages.server.served import home
 from benchmarks.app_server import App

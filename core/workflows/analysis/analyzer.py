@@ -12,16 +12,17 @@ from beholder.core.analysis.questions import Answer
 from beholder.core.analysis.rules import Thresholds
 from beholder.core.analysis.sparql import Graph, Solutions
 from beholder.core.attributes.vocabulary import Namer
-from beholder.core.datasets.tags import YES
 from beholder.core.errors import BeholderError
 from beholder.core.metrics.paired import p_text
 from beholder.core.names import counted
 from beholder.core.progress import Report, silent
+from beholder.core.tables.tags import YES
 from beholder.core.vectors import Flags, Rows, top
-from beholder.core.workflows import collections, personal
 from beholder.core.workflows.analysis import runs, tagging
 from beholder.core.workflows.analysis.runs import Run
-from beholder.core.workflows.search import Context, Search
+from beholder.core.workflows.collections import collections
+from beholder.core.workflows.profiles import personal
+from beholder.core.workflows.search.context import Context, Search
 from beholder.db import marks
 
 WORDS = 4

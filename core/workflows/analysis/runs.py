@@ -15,10 +15,11 @@ from beholder.core.errors import BeholderError
 from beholder.core.judgment import Judgment, decided
 from beholder.core.tables.reading import Table
 from beholder.core.tables.results import Result, Role, Unmatched, read_results
-from beholder.core.workflows import collections, personal
-from beholder.core.workflows.collections import Collection
+from beholder.core.workflows.collections import collections
+from beholder.core.workflows.collections.collections import Collection
 from beholder.core.workflows.home import Home
-from beholder.core.workflows.search import Context
+from beholder.core.workflows.profiles import personal
+from beholder.core.workflows.search.context import Context
 from beholder.db import lookup
 from beholder.db import run_models as tables
 from beholder.db import runs as queries

@@ -7,16 +7,16 @@ import numpy as np
 from beholder.core import limits, names
 from beholder.core.analysis.analysis import ESTIMATE, Selection
 from beholder.core.analysis.ontology import FACES, Ontology
-from beholder.core.datasets.tags import NO, UNKNOWN, YES, Tags
 from beholder.core.errors import BeholderError
 from beholder.core.judgment import decided
 from beholder.core.progress import Report, silent
+from beholder.core.tables.tags import NO, UNKNOWN, YES, Tags
 from beholder.core.vectors import Flags, Rows, top
-from beholder.core.workflows import collections, embeddings
-from beholder.core.workflows.collections import Collection
-from beholder.core.workflows.labelling import Labelling
-from beholder.core.workflows.profiles import Profile
-from beholder.core.workflows.search import Context, Search
+from beholder.core.workflows.collections import collections, embeddings
+from beholder.core.workflows.collections.collections import Collection
+from beholder.core.workflows.profiles.labelling import Labelling
+from beholder.core.workflows.profiles.profiles import Profile
+from beholder.core.workflows.search.context import Context, Search
 from beholder.db import lookup
 from beholder.db import run_models as tables
 
@@ -27,7 +27,7 @@ USUAL_SELECTIONS = {
 
 
 @dataclass(frozen=True)
-class Estimate:
+class EstimatedTag:
     name: str
     share: float | None
     """Of the images: those most like the name."""
@@ -35,10 +35,12 @@ class Estimate:
     """The concept and its user."""
 
 
-def estimates(collection: Collection) -> tuple[Estimate, ...]:
+def estimates(collection: Collection) -> tuple[EstimatedTag, ...]:
     with collection.home.reading() as db:
         return tuple(
-            Estimate(e.name, e.share, (e.profile.name, e.profile.user.name) if e.profile else None)
+            EstimatedTag(
+                e.name, e.share, (e.profile.name, e.profile.user.name) if e.profile else None
+            )
             for e in lookup.every(db, tables.Estimate, collection_id=collection.id)
         )
 
@@ -117,7 +119,7 @@ def _put_estimate(collection: Collection, name: str, **source: float) -> None:
         db.add(tables.Estimate(collection_id=collection.id, name=name, **source))
 
 
-def _estimated(collection: Collection, estimate: Estimate, report: Report) -> Flags:
+def _estimated(collection: Collection, estimate: EstimatedTag, report: Report) -> Flags:
     if estimate.profile:
         labelling = Labelling(
             Context.of_profile(collection.home, collection.name, *estimate.profile, report)

@@ -9,9 +9,10 @@ from beholder.core.attributes.attribute import Attribute
 from beholder.core.errors import BeholderError
 from beholder.core.progress import Report, silent
 from beholder.core.studies.design import Condition, Design
-from beholder.core.workflows import autoencoders, collections, rankers, suggestions
+from beholder.core.workflows.collections import collections
 from beholder.core.workflows.home import Home
-from beholder.core.workflows.search import Context, Search
+from beholder.core.workflows.search import autoencoders, fitting, suggestions
+from beholder.core.workflows.search.context import Context, Search
 from beholder.db import lookup
 from beholder.db import studies as queries
 from beholder.db import study_models as tables
@@ -230,7 +231,7 @@ def _prepare(
         notices.append(answer.notice)
         for condition in design.conditions:
             own = Context(home, Search(design.collection, concept, model=condition.model), report)
-            if sae := rankers.fitted(own, condition.stage, attributes).ranker.evidence[0].sae:
+            if sae := fitting.fitted(own, condition.stage, attributes).ranker.evidence[0].sae:
                 used[condition.name] = sae.name
     ready = design.model_copy(update={"autoencoders": used or None})
     return ready, frozen, list(filter(None, dict.fromkeys(notices)))

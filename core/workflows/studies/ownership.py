@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from beholder.core.learning.personal import Examples
+from beholder.core.learning.stage import Stage
 from beholder.core.metrics.measures import average_precision
 from beholder.core.metrics.paired import p_text, paired
-from beholder.core.personal.model import Examples
-from beholder.core.steering.stage import Stage
 from beholder.core.studies import raters
-from beholder.core.workflows import rankers
-from beholder.core.workflows.search import Context, Search
+from beholder.core.workflows.search import fitting
+from beholder.core.workflows.search.context import Context, Search
 from beholder.core.workflows.studies.lifecycle import Study
 
 
@@ -21,7 +21,7 @@ def matrix(study: Study, marks: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for concept, votes in raters.votes(marks).groupby("concept"):
         context = Context(study.home, Search(study.design.collection, concept))
-        text = rankers.fitted(context, Stage.PERSONAL, study.attributes[concept]).model
+        text = fitting.fitted(context, Stage.PERSONAL, study.attributes[concept]).model
         models, tests = {}, {}
         for person, own in votes.groupby("participant"):
             relevant = dict(zip(own["image"], own["relevant"], strict=True))

@@ -8,8 +8,8 @@ from beholder.core import limits, names
 from beholder.core.errors import BeholderError
 from beholder.core.studies import balance
 from beholder.core.studies.design import Design
-from beholder.core.workflows import withdrawals
 from beholder.core.workflows.home import Home
+from beholder.core.workflows.storage import withdrawals
 from beholder.core.workflows.studies import lifecycle
 from beholder.core.workflows.studies.lifecycle import State, Study
 from beholder.db import base, lookup, models

@@ -8,8 +8,9 @@ import pandas as pd
 from beholder.core import names
 from beholder.core.judgment import Judgment
 from beholder.core.studies.screens import Purpose
-from beholder.core.workflows import pictures, rounds
-from beholder.core.workflows.rounds import Round
+from beholder.core.workflows.collections import pictures
+from beholder.core.workflows.sessions import rounds
+from beholder.core.workflows.sessions.rounds import Round
 from beholder.core.workflows.studies import participants
 from beholder.core.workflows.studies.lifecycle import Study
 from beholder.db import lookup

@@ -8,13 +8,14 @@ import pandas as pd
 from beholder.core.progress import Report, silent
 from beholder.core.studies import outcomes, raters, report
 from beholder.core.tables.writing import csv_bytes
-from beholder.core.workflows import exports, rounds
+from beholder.core.workflows.sessions import rounds
+from beholder.core.workflows.storage import exports
 from beholder.core.workflows.studies import lifecycle, ownership, participants
 from beholder.core.workflows.studies.lifecycle import Study
 from beholder.core.workflows.studies.records import included, records
 
 
-class Results:
+class StudyResults:
     def __init__(self, study: Study) -> None:
         self.study, self.design = lifecycle.current(study), study.design
         self.people = participants.every(study)
@@ -59,7 +60,7 @@ class Results:
         same = []
         for done, shown in enumerate(self.records.rounds):
             progress("Ranking again", done, len(self.records.rounds))
-            same += [rounds.again(shown, each).images == each.images for each in shown.rankings]
+            same += [rounds.reproduce(shown, each).images == each.images for each in shown.rankings]
         return same.count(False), len(same)
 
     def files(self) -> dict[str, bytes]:

@@ -10,12 +10,14 @@ from beholder.core.errors import BeholderError
 from beholder.core.judgment import Judgment
 from beholder.core.studies import screens
 from beholder.core.studies.screens import Purpose
-from beholder.core.workflows import marking, pictures, rounds
+from beholder.core.workflows.collections import pictures
 from beholder.core.workflows.home import Home
-from beholder.core.workflows.marking import MarkEvent
-from beholder.core.workflows.ranking import Recipe, follow
-from beholder.core.workflows.rounds import Kind
-from beholder.core.workflows.search import Context, Search
+from beholder.core.workflows.profiles import marking
+from beholder.core.workflows.profiles.marking import MarkEvent
+from beholder.core.workflows.search.context import Context, Search
+from beholder.core.workflows.search.ranking import Recipe, rank_as_given
+from beholder.core.workflows.sessions import rounds
+from beholder.core.workflows.sessions.rounds import Kind
 from beholder.core.workflows.studies.lifecycle import Study
 from beholder.core.workflows.studies.participants import Participant, Standing
 from beholder.db import base, lookup, models
@@ -144,7 +146,7 @@ def _new_task(study: Study, person: Participant, visit: tables.Visit, position: 
         recipe = Recipe(
             each.stage, design.k, attributes, each.profile, part=part, sae=study.autoencoder(each)
         )
-        rankings.append(follow(Context(study.home, search, point=context.point), recipe))
+        rankings.append(rank_as_given(Context(study.home, search, point=context.point), recipe))
     shown = rounds.record(context, Kind.STUDY, rankings, anew=True)
     laid_out = screens.lay_out(
         [each.images for each in rankings], person.orders["conditions"], design

@@ -1,1 +1,0 @@
-"""What data sets say about their images: tags and captions."""

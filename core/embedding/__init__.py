@@ -1,1 +1,0 @@
-"""From images and text to vectors."""

@@ -1,0 +1,69 @@
+"""Files from the Hugging Face hub, which is asked only for what is not yet on disk."""
+
+import io
+import os
+from pathlib import Path
+from typing import Any
+
+from beholder.core.encoders.models import Model
+from beholder.core.errors import BeholderError
+from beholder.core.progress import Report, silent
+
+# Read once, when huggingface_hub is first imported.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+# Xet reports progress from threads of its own, where raising cannot stop a download.
+os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
+
+WEIGHTS = "open_clip_model.safetensors"
+
+
+def on_disk(repository: str, name: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    found = try_to_load_from_cache(repository, name)
+    return Path(found) if isinstance(found, str) else None
+
+
+def listing(repository: str) -> list[str]:
+    from huggingface_hub import model_info
+
+    return [file.rfilename for file in model_info(repository, timeout=5).siblings or []]
+
+
+def download(repository: str, name: str, title: str, report: Report) -> Path:
+    from huggingface_hub import hf_hub_download
+    from tqdm import tqdm
+
+    class Reporting(tqdm):  # type: ignore[misc]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(*args, **options | {"file": io.StringIO(), "disable": False})
+
+        def update(self, n: float = 1) -> None:
+            # `report` raises to stop the job. In `display`, that would leave tqdm's lock held.
+            super().update(n)
+            report(f"Downloading {title} (MB)", int(self.n) >> 20, int(self.total or 0) >> 20)
+
+    return Path(str(hf_hub_download(repository, name, tqdm_class=Reporting)))
+
+
+def is_downloaded(model: Model) -> bool:
+    spec = model.spec
+    return all(on_disk(spec.repository, name) for name in (*spec.tokenizer_files, WEIGHTS))
+
+
+def model_files(model: Model, report: Report = silent) -> dict[str, Path]:
+    spec = model.spec
+    try:
+        return {
+            name: on_disk(spec.repository, name)
+            or download(spec.repository, name, spec.title, report)
+            for name in (*spec.tokenizer_files, WEIGHTS)
+        }
+    except Exception as error:  # The hub's transports share no base class.
+        raise BeholderError(
+            f"Could not download {spec.title} from huggingface.co ({type(error).__name__}). "
+            "Check your connection, proxy (HTTPS_PROXY) and free disk space, then try again. "
+            f"On a machine that stays offline, run `hf download {spec.repository}` elsewhere, "
+            "copy that machine's Hugging Face cache here, and point HF_HOME at it."
+        ) from error

@@ -1,0 +1,1 @@
+"""Stored vectors, and a collection's vectors ready to be searched."""

@@ -1,1 +1,0 @@
-"""Choosing what to show, for people and for simulations alike."""

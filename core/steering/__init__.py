@@ -1,1 +1,0 @@
-"""The ways to move a query vector."""

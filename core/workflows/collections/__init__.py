@@ -1,0 +1,1 @@
+"""Collections: their files, images, vectors and tags."""

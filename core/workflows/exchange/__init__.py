@@ -1,1 +1,0 @@
-"""Taking marks and sessions from one home into another."""

@@ -1,0 +1,1 @@
+"""Profiles: marking, and what the marks add up to."""

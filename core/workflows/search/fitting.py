@@ -1,0 +1,97 @@
+"""Building the ranker for a search."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache
+
+from beholder.core.attributes.attribute import Attribute
+from beholder.core.attributes.vocabulary import PHRASES
+from beholder.core.encoders.models import Model
+from beholder.core.errors import BeholderError
+from beholder.core.learning.evidence import Evidence, Marked, Side
+from beholder.core.learning.personal import Examples, Personal
+from beholder.core.learning.ranker import Ranker
+from beholder.core.learning.stage import Stage
+from beholder.core.vectors import Floats, unit
+from beholder.core.workflows.collections import embeddings
+from beholder.core.workflows.search import autoencoders
+from beholder.core.workflows.search.context import Context
+
+KEPT = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    ranker: Ranker
+    images: list[str]
+    """The marked images that it learns from, in its order."""
+    attributes: tuple[Attribute, ...]
+
+    @property
+    def model(self) -> Personal:
+        return self.ranker.model
+
+
+def fitted(
+    context: Context,
+    stage: Stage,
+    attributes: tuple[Attribute, ...],
+    uses_profile: bool = True,
+    sae_name: str | None = None,
+) -> Fitted:
+    """The last few are kept, so that a click fits only what it has changed."""
+    own = context.profile.fitted if context.profile and uses_profile else {}
+    others = [each.fitted for each in context.group if uses_profile and stage is Stage.PERSONAL]
+    index, models = context.index, context.models_for(stage)
+    asked = (models, stage, context.search.query, context.example, attributes, sae_name)
+    start, marks = (asked, *(tuple(each.items()) for each in others)), tuple(own.items())
+    with context.home.locks["fits"]:
+        recent: LRUCache[Any, Fitted] = index.derived.setdefault("fits", LRUCache(KEPT))
+        found = recent.get((start, marks))
+        similar = next((recent[key] for key in list(recent) if key[0] == start), None)
+    if found is None:
+        images, marked = context.marked(own, models)
+        if similar:
+            ranker = similar.ranker.given(marked)
+        else:
+            pairs = zip(models, marked, strict=True)
+            evidence = [_evidence(context, stage, *each, attributes, sae_name) for each in pairs]
+            group = [Examples.of(context.marked(each, models)[1]) for each in others]
+            ranker = Ranker(stage, evidence, group)
+        found = Fitted(ranker, images, attributes)
+    with context.home.locks["fits"]:
+        recent[start, marks] = found
+    return found
+
+
+def _evidence(
+    context: Context,
+    stage: Stage,
+    model: Model,
+    marked: Marked,
+    attributes: tuple[Attribute, ...],
+    sae_name: str | None,
+) -> Evidence:
+    space, embed = context.index.spaces[model], context.embed(model)
+    vectors = embed([context.search.query, *(each.text for each in attributes)])
+    weights = np.array([each.weight for each in attributes], np.float32)
+    positive = np.array([each.positive for each in attributes], bool)
+    towards, away = (Side(vectors[1:][side], weights[side]) for side in (positive, ~positive))
+    query = _example_vector(context, context.example, model) if context.example else vectors[0]
+    needs_sae = stage is Stage.SAE_FEEDBACK
+    sae = (
+        autoencoders.autoencoder(context.home, model, space, context.report, sae_name)
+        if needs_sae
+        else None
+    )
+    vocabulary = embed(PHRASES) if stage is Stage.PERSONAL else None
+    return Evidence(space, query, towards, away, marked, sae, vocabulary)
+
+
+def _example_vector(context: Context, image: str, model: Model) -> Floats:
+    found, (raw,) = embeddings.image_vectors(context.home, [model], [image], context.report)
+    if not found:
+        raise BeholderError("This concept's example image is gone. Search it in other words.")
+    return unit(unit(raw[0]) - context.index.spaces[model].centre)

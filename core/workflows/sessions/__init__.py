@@ -1,0 +1,1 @@
+"""Sessions, their rounds, and how well those did."""
