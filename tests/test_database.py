@@ -17,14 +17,14 @@ from tests.conftest import every_row
 
 
 def test_the_migrations_build_the_models_schema():
-    with home().reading() as db:
+    with home().writing() as db:
         context = MigrationContext.configure(db.connection(), opts={"compare_type": True})
         assert compare_metadata(context, METADATA) == []
 
 
 @pytest.mark.sqlite
 def test_sqlite_has_its_log_and_foreign_keys_on():
-    with home().reading() as db:
+    with home().writing() as db:
         values = [db.scalar(text(f"PRAGMA {name}")) for name in ("journal_mode", "foreign_keys")]
     assert values == ["wal", 1]
 
