@@ -129,9 +129,9 @@ def test_each_of_two_quick_restores_can_be_undone(empty_home, tmp_path, monkeypa
     backups.backup(home(), tmp_path / "b.zip")
     put(2)
     vectors.write_bytes(b"old and new")
-    first = backups.restore(tmp_path / "b.zip", None)
+    first = backups.restore(home(), tmp_path / "b.zip", None)
     put(3)
-    second = backups.restore(tmp_path / "b.zip", None)
+    second = backups.restore(home(), tmp_path / "b.zip", None)
     assert (marked(), vectors.read_bytes()) == ({1}, b"old")
     backups.restore(second.aside, None)
     assert marked() == {1, 3}
@@ -147,7 +147,7 @@ def test_restore_asks_again_if_marks_came_while_it_asked(tmp_path):
     put(1)
     backups.backup(home(), tmp_path / "b.zip")
     asked = []
-    assert backups.restore(tmp_path / "b.zip", confirm).lost_marks == 2
+    assert backups.restore(home(), tmp_path / "b.zip", confirm).lost_marks == 2
     assert len(asked) == 2 and "0 marks" in asked[0] and "2 marks" in asked[1]
 
 
@@ -164,7 +164,7 @@ def test_a_mark_beside_a_restore_is_in_the_home_or_in_a_kept_database(tmp_path):
     with ThreadPoolExecutor() as pool:
         writer = pool.submit(write)
         try:
-            done = [backups.restore(tmp_path / "b.zip", None) for _ in range(4)]
+            done = [backups.restore(home(), tmp_path / "b.zip", None) for _ in range(4)]
         finally:
             stop.set()
     ids = [row.id for row in every_row()["marks"][1:]]
