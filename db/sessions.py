@@ -1,7 +1,8 @@
 """Queries on sessions and their rounds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import Select, delete, func, select
 
@@ -15,6 +16,16 @@ RECENT = 50
 def unclosed(db: Db, user_key: str) -> Session | None:
     own = select(Session).join(User).where(User.key == user_key)
     return db.scalar(own.where(Session.closing_point.is_(None)))
+
+
+def add(db: Db, user: User) -> Session:
+    db.add(row := Session(user=user))
+    db.flush()
+    return row
+
+
+def require(db: Db, session_id: int) -> Session:
+    return db.get_one(Session, session_id)
 
 
 def matching(
@@ -56,6 +67,23 @@ def rounds(db: Db, session_ids: Iterable[int]) -> Sequence[Round]:
     return sorted((row for part in parts for row in db.scalars(part)), key=lambda row: row.id)
 
 
+def require_round(db: Db, round_id: int) -> Round:
+    return db.get_one(Round, round_id)
+
+
+def add_round(db: Db, **values: object) -> int:
+    db.add(row := Round(**values))
+    db.flush()
+    return row.id
+
+
+def add_rankings(db: Db, round_id: int, rankings: Iterable[Mapping[str, Any]]) -> Round:
+    row = require_round(db, round_id)
+    row.rankings.extend(Ranking(**values) for values in rankings)
+    db.flush()
+    return row
+
+
 def existing_rounds(db: Db, ids: set[int]) -> set[int]:
     return set(db.scalars(select(Round.id).where(Round.id.in_(ids))))
 
@@ -66,10 +94,10 @@ def last_rounds(db: Db, kinds: Iterable[str], most: int | None, **ids: int) -> S
     return db.scalars(chosen.order_by(Round.id.desc()).limit(most)).all()
 
 
-def unmarked_since(db: Db, profile_id: int, **values: object) -> Sequence[Round]:
-    """The profile's latest rounds that have these values, and came after its last mark."""
-    last = select(func.coalesce(func.max(Mark.id), 0)).filter_by(profile_id=profile_id)
-    chosen = select(Round).filter_by(profile_id=profile_id, **values)
+def unmarked_since(db: Db, **values: object) -> Sequence[Round]:
+    """The latest rounds that have these values, and came after their profile's last mark."""
+    last = select(func.coalesce(func.max(Mark.id), 0)).filter_by(profile_id=values["profile_id"])
+    chosen = select(Round).filter_by(**values)
     since = chosen.where(Round.log_point >= last.scalar_subquery())
     return db.scalars(since.order_by(Round.id.desc()).limit(RECENT)).all()
 

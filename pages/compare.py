@@ -2,24 +2,16 @@
 
 import streamlit as st
 
-from beholder.core.workflows.search import new_rounds
+from beholder.core.workflows.search import flow, new_rounds
 from beholder.core.workflows.search.context import Context, Search
-from beholder.core.workflows.search.ranking import attributes_in_force
-from beholder.core.workflows.sessions.rounds import Kind, Round
+from beholder.core.workflows.search.flow import Wish
+from beholder.core.workflows.sessions.rounds import Kind
 from beholder.pages.controls import actions, waiting
 from beholder.pages.controls.text import plain
 from beholder.pages.frame import place
 from beholder.pages.grid import grid
-from beholder.pages.searching import position, search_bar, why
+from beholder.pages.searching import position, search_bar, why, wording
 from beholder.pages.server.served import home
-
-
-def is_outdated(shown: Round, context: Context, uses_profile: bool) -> bool:
-    """Whether the attributes have changed since the round was ranked."""
-    asked, steered = search_bar.llm_answer(context, uses_profile), shown.steered(uses_profile)
-    if not (steered and asked.done()):
-        return False
-    return steered[-1].attributes != attributes_in_force(context, asked.result(), uses_profile)
 
 
 @actions.fragment
@@ -28,15 +20,10 @@ def stages(user: str, search: Search, uses_profile: bool) -> None:
     request = grid.request("stages", shown and shown.id)
     with waiting.progress() as report:
         context = Context(home(), search, report)
-        if shown is None or not search_bar.shows(shown, context):
-            shown = new_rounds.start_comparison(context)
-        elif request and request.action == "next":
-            shown = new_rounds.start_comparison(context, is_outdated(shown, context, uses_profile))
-        position.keep(Kind.COMPARE, shown)
         asked = search_bar.llm_answer(context, uses_profile)
-        if asked.done() and not shown.steered(uses_profile):
-            then = Context(home(), search, report, shown.log_point)
-            shown = new_rounds.compare(then, shown, asked.result(), uses_profile)
+        wish = Wish.NEXT if request and request.action == "next" else None
+        shown = flow.comparison(context, shown, wish, asked, uses_profile)
+    position.keep(Kind.COMPARE, shown)
     rankings = [shown.rankings[0], *shown.steered(uses_profile)]
     notes = [
         search_bar.attributes_notice(rankings[-1], asked),
@@ -44,7 +31,7 @@ def stages(user: str, search: Search, uses_profile: bool) -> None:
         new_rounds.query_notice(context),
         None if shown.pool else "You have marked every image in this collection.",
         "The attributes have changed since: compare again."
-        if is_outdated(shown, context, uses_profile)
+        if flow.is_outdated(rankings[-1], context, asked)
         else None,
         *(f"Stage 6's SAE: {ranking.sae}." for ranking in rankings if ranking.sae),
     ]
@@ -55,7 +42,7 @@ def stages(user: str, search: Search, uses_profile: bool) -> None:
     grid.Grid(
         "stages",
         shown.id,
-        [grid.Section(r.images, r.stage.title, shown.summary(r, "\n")) for r in rankings],
+        [grid.Section(r.images, r.stage.title, wording.summary(shown, r, "\n")) for r in rankings],
         shown.marks,
         grid.Target(shown.profile_uid, shown.id),
         shown.collection_id,
@@ -73,7 +60,7 @@ concept, collection = search_bar.search_bar(user)
 with st.container(horizontal=True, vertical_alignment="center"):
     with_profile = st.toggle("With my profile", value=True, key="profile", bind="query-params")
     with st.popover("Options", icon=":material/settings:"):
-        query = search_bar.wording(user, concept)
+        query = search_bar.query_field(user, concept)
         model = search_bar.model_picker(collection)
     st.space("stretch")
     saving = st.container(width="content")

@@ -13,8 +13,9 @@ from beholder.core.learning.mode import Mode
 from beholder.core.learning.stage import DEFAULT_STAGE, Stage
 from beholder.core.names import counted
 from beholder.core.workflows.profiles import examples, personal
-from beholder.core.workflows.search import new_rounds, ranking, suggestions
+from beholder.core.workflows.search import flow, new_rounds
 from beholder.core.workflows.search.context import Context, Search
+from beholder.core.workflows.search.flow import Wish
 from beholder.core.workflows.search.suggestions import Suggested
 from beholder.core.workflows.sessions import rounds
 from beholder.core.workflows.sessions.rounds import Kind, Round
@@ -24,7 +25,7 @@ from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain
 from beholder.pages.frame import place
 from beholder.pages.grid import grid
-from beholder.pages.searching import position, search_bar, why
+from beholder.pages.searching import position, search_bar, why, wording
 from beholder.pages.searching.search_bar import want
 from beholder.pages.server.served import home
 
@@ -63,14 +64,14 @@ def settings(user: str, restored: Round | None) -> tuple[Search, DeltaGenerator,
             persist_state="session",
         )
         with st.popover("Options", icon=":material/settings:"):
-            query = search_bar.wording(user, concept)
+            query = search_bar.query_field(user, concept)
             model = search_bar.model_picker(collection)
             search_bar.group_switch(user, concept)
         tuning = st.container(width="content")
         actions.view_button(
             "blind",
             "Blind check",
-            lambda: want("blind"),
+            lambda: want(Wish.BLIND_CHECK),
             icon=":material/balance:",
             help="Mark a shuffle of this stage's top ten and stage 1's, to see your gain.",
             disabled=stage is Stage.BASELINE,
@@ -79,7 +80,7 @@ def settings(user: str, restored: Round | None) -> tuple[Search, DeltaGenerator,
         saving = st.container(width="content")
     if st.session_state.setdefault("mode shown", mode) != mode:
         st.session_state["mode shown"] = mode
-        want("batch")
+        want(Wish.RANK_AGAIN)
     return Search(collection.name, query, user, concept, stage, model, mode=mode), tuning, saving
 
 
@@ -106,17 +107,6 @@ def llm_answer(context: Context) -> Future[Suggested] | None:
     return search_bar.llm_answer(context) if context.search.stage.uses_attributes else None
 
 
-def by_now(context: Context, asked: Future[Suggested] | None) -> Suggested:
-    """Results never wait for the LLM. Until it has answered, its last answer serves."""
-    if asked is None:
-        return Suggested()
-    return asked.result() if asked.done() else suggestions.last_answer(context)
-
-
-def answer(context: Context) -> Suggested:
-    return by_now(context, llm_answer(context))
-
-
 def grid_of(shown: Round) -> grid.Grid:
     return grid.Grid(
         "results",
@@ -125,7 +115,7 @@ def grid_of(shown: Round) -> grid.Grid:
         shown.marks,
         grid.Target(shown.profile_uid, shown.id),
         shown.collection_id,
-        summary=shown.verdict,
+        summary=wording.verdict(shown),
         next_label="Next batch",
         takes_keys=True,
         image_actions=[] if shown.kind is Kind.BLIND else [why.WHY, MORE_LIKE_THIS],
@@ -135,23 +125,9 @@ def grid_of(shown: Round) -> grid.Grid:
 def grid_after(view: str, search: Search, asked: Future[Suggested] | None) -> grid.Grid:
     """Called outside any run of the page."""
     context, shown = Context(home(), search), rounds.find(home(), pickers.number(view) or 0)
-    if not (shown and search_bar.shows(shown, context)):
+    if not (shown and flow.is_of_search(shown, context)):
         raise BeholderError("The search has changed.")
-    return grid_of(
-        new_rounds.batch(context, by_now(context, asked), rounds.with_todays_marks(shown))
-    )
-
-
-def round_to_show(context: Context, shown: Round | None, request: grid.Request | None) -> Round:
-    wanted = st.session_state.pop("wanted", None)
-    if wanted == "blind":
-        return new_rounds.blind(context, answer(context))
-    if shown and search_bar.shows(shown, context) and shown.stage is context.search.stage:
-        if request and request.action == "next":
-            return new_rounds.batch(context, answer(context), after=shown)
-        if not wanted:
-            return shown
-    return new_rounds.batch(context, answer(context))
+    return grid_of(flow.search_round(context, rounds.with_todays_marks(shown), Wish.NEXT, asked))
 
 
 @st.cache_data(max_entries=100, show_spinner=False)
@@ -178,9 +154,11 @@ def steering_line(context: Context, shown: Round) -> None:
         st.caption(plain(" ".join(note for note in notes if note)), width="content")
         if asked and not asked.done():
             waiting.rerun_when_done(asked)
-        elif asked and used.attributes != ranking.attributes_in_force(context, asked.result()):
+        elif asked and flow.is_outdated(used, context, asked):
             label = "Rank again with the new attributes"
-            actions.view_button("again", label, lambda: want("batch"), icon=":material/refresh:")
+            actions.view_button(
+                "again", label, lambda: want(Wish.RANK_AGAIN), icon=":material/refresh:"
+            )
 
 
 def earlier_rounds(shown: Round) -> None:
@@ -189,7 +167,7 @@ def earlier_rounds(shown: Round) -> None:
         return
     where = {"session_id": shown.session_id, "profile_id": shown.profile_id}
     badges = [
-        f":{'violet' if each.kind is Kind.BLIND else 'gray'}-badge[{each.headline}]"
+        f":{'violet' if each.kind is Kind.BLIND else 'gray'}-badge[{wording.headline(each)}]"
         for each in reversed(
             rounds.latest(home(), (Kind.FIND, Kind.BLIND), ROUNDS_IN_VIEW, **where)
         )
@@ -209,14 +187,15 @@ def results(user: str, search: Search) -> None:
         Action("more like this", request.image).run(start, search_bar.open_example)
     with waiting.progress() as report:
         context = Context(home(), search, report)
-        shown = round_to_show(context, last, request)
+        asked, wish = llm_answer(context), st.session_state.pop("wish", None)
+        wish = wish or (Wish.NEXT if request and request.action == "next" else None)
+        shown = flow.search_round(context, last, wish, asked)
     position.keep(Kind.FIND, shown)
     with st.container(
         horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
     ):
         steering_line(context, shown)
         earlier_rounds(shown)
-    asked = llm_answer(context)
     grid_of(shown).show(after=lambda view: grid_after(view, search, asked))
     why.explain_if_asked(search, shown, request)
     if not shown.pool:

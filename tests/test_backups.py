@@ -133,9 +133,9 @@ def test_each_of_two_quick_restores_can_be_undone(empty_home, tmp_path, monkeypa
     put(3)
     second = backups.restore(home(), tmp_path / "b.zip", None)
     assert (marked(), vectors.read_bytes()) == ({1}, b"old")
-    backups.restore(second.aside, None)
+    backups.restore(home(), second.aside, None)
     assert marked() == {1, 3}
-    backups.restore(first.aside, None)
+    backups.restore(home(), first.aside, None)
     assert (marked(), vectors.read_bytes()) == ({1, 2}, b"old and new")
 
 
@@ -193,7 +193,7 @@ def test_a_withdrawal_outlasts_restores_and_hits_no_one_else(
     assert newcomer.pseudonym == leaver.pseudonym
     beholder("backup", tmp_path / "three.zip")
     shutil.rmtree(empty_home)
-    home.cache_clear()
+    home().close()
     assert restore("three.zip")[1] == [first.token, newcomer.token]
     said, tokens = restore("two.zip")
     assert "1 participant who withdrew" in said and tokens == [first.token]

@@ -16,6 +16,7 @@ from beholder.core.workflows.search.suggestions import Suggested
 from beholder.core.workflows.sessions import metrics, rounds, sessions
 from beholder.core.workflows.sessions.sessions import Filter
 from beholder.db import base
+from beholder.pages.searching.wording import verdict
 from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
 
@@ -120,12 +121,12 @@ def test_a_blind_round_pools_unmarked_images_and_tells_nothing_until_it_is_done(
     assert sorted(shown.pool) == sorted({*baseline.images, *steered.images})
     assert shown.pool[:10] != baseline.images
     assert not set(shown.pool) & set(context().profile.marks)
-    assert "P@" not in judge(shown, tagged["guilty"], shown.pool[1:]).verdict
+    assert "P@" not in verdict(judge(shown, tagged["guilty"], shown.pool[1:]))
     hits = [
         len(tagged["guilty"] & set(pictures.file_names(home(), r.images).values()))
         for r in shown.rankings
     ]
-    assert judge(shown, tagged["guilty"]).verdict.endswith(f"{(hits[1] - hits[0]) / 10:+.1f}")
+    assert verdict(judge(shown, tagged["guilty"])).endswith(f"{(hits[1] - hits[0]) / 10:+.1f}")
 
 
 def test_marks_made_in_a_comparison_do_not_steer_what_is_added_to_it(tagged):

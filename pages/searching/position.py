@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from beholder.core.workflows.search.new_rounds import BATCH
-from beholder.core.workflows.sessions import rounds, sessions
+from beholder.core.workflows.search import flow
+from beholder.core.workflows.sessions import rounds
 from beholder.core.workflows.sessions.rounds import Kind, Round
 from beholder.pages.controls import pickers
 from beholder.pages.frame import place
@@ -20,7 +20,8 @@ def restore(user: str, kinds: Sequence[Kind]) -> Round | None:
         found = rounds.find(home(), state[_slot(kinds[0])] or 0)
         found = found and rounds.with_todays_marks(found)
     else:
-        found = _earlier_round(user, kinds)
+        found = rounds.find(home(), pickers.number(st.query_params.get("round", "")) or 0)
+        found = found or flow.last_shown(home(), user, kinds)
         if found and found.user == user and "concept" not in state:
             go_to(found.concept, found.query)
             if found.is_open and not place.chosen_collection():
@@ -52,15 +53,6 @@ def forget() -> None:
     for name in ("concept", "words", "stage", "mode", *map(_slot, Kind)):
         state.pop(name, None)
     pickers.publish("round", None)
-
-
-def _earlier_round(user: str, kinds: Sequence[Kind]) -> Round | None:
-    if asked := rounds.find(home(), pickers.number(st.query_params.get("round", "")) or 0):
-        return asked
-    session = sessions.current(home(), user)
-    latest = rounds.latest(home(), kinds, 1, session_id=session.id) if session else []
-    # A long list was asked for on the command line.
-    return next((each for each in latest if len(each.rankings[0].images) <= BATCH), None)
 
 
 def _slot(page: Kind) -> str:

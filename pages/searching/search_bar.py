@@ -2,7 +2,6 @@
 
 from concurrent.futures import Future
 from functools import partial
-from typing import Literal
 
 import streamlit as st
 
@@ -16,10 +15,10 @@ from beholder.core.workflows.collections.collections import Collection
 from beholder.core.workflows.profiles import examples, profiles
 from beholder.core.workflows.search import suggestions
 from beholder.core.workflows.search.context import Context
+from beholder.core.workflows.search.flow import Wish
 from beholder.core.workflows.search.ranking import Ranking
 from beholder.core.workflows.search.suggestions import Suggested
 from beholder.core.workflows.sessions import sessions
-from beholder.core.workflows.sessions.rounds import Round
 from beholder.pages.controls import actions, pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain
@@ -57,7 +56,7 @@ def search_bar(user: str) -> tuple[str, Collection]:
     return concept, collection
 
 
-def wording(user: str, concept: str) -> str:
+def query_field(user: str, concept: str) -> str:
     """The query: the concept itself, or other words for it."""
     words = st.session_state.setdefault("words", {})
     usual = profiles.query_for(home(), user, concept)
@@ -83,17 +82,6 @@ def model_picker(collection: Collection) -> Model | None:
     )
 
 
-def shows(shown: Round, context: Context) -> bool:
-    """Whether the round is one of this search."""
-    search = context.search
-    return (
-        context.profile is not None
-        and (shown.profile_id, shown.query) == (context.profile.id, search.query)
-        and shown.collection_id == context.collection.id
-        and shown.rankings[-1].models == context.models_for(shown.stage)
-    )
-
-
 def llm_answer(context: Context, uses_profile: bool = True) -> Future[Suggested]:
     """Asked once a search, so that attributes hold still while they are tuned."""
     asked: dict[object, Future[Suggested]] = st.session_state.setdefault("answers", {})
@@ -115,9 +103,9 @@ def attributes_notice(ranking: Ranking, asked: Future[Suggested]) -> str | None:
     return f"{why or ''} Using offline attributes."
 
 
-def want(round: Literal["batch", "blind"]) -> None:
+def want(wish: Wish) -> None:
     """Asks the Search page for a new round."""
-    st.session_state.wanted = round
+    st.session_state.wish = wish
 
 
 def save_session(user: str) -> None:
@@ -162,7 +150,8 @@ def group_switch(user: str, concept: str) -> None:
         help="Stage 7 begins from their marks, and leans to those who agree with you.",
         disabled=not (others or is_on),
         **Action("choose group", (user, concept, is_on)).on_change(
-            lambda on: profiles.choose_group(home(), user, concept, on), lambda _: want("batch")
+            lambda on: profiles.choose_group(home(), user, concept, on),
+            lambda _: want(Wish.RANK_AGAIN),
         ),
     )
 
@@ -187,7 +176,7 @@ def _example_upload(user: str, concept: str) -> None:
         use.button(
             "Add it to this concept",
             lambda: examples.join(home(), user, concept, kept()[0]),
-            lambda _: want("batch"),
+            lambda _: want(Wish.RANK_AGAIN),
             disabled=not (upload and concept),
         )
 

@@ -14,7 +14,7 @@ from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain
 from beholder.pages.frame import place
 from beholder.pages.grid import grid
-from beholder.pages.searching import position
+from beholder.pages.searching import position, wording
 from beholder.pages.server.served import home
 
 MOST_SHOWN = 120
@@ -112,7 +112,9 @@ def _replay(shown: Sequence[Round]) -> None:
         return
     one = by_id[chosen]
     sections = [
-        grid.Section(ranking.images[:MOST_SHOWN], ranking.condition, one.summary(ranking, "\n"))
+        grid.Section(
+            ranking.images[:MOST_SHOWN], ranking.condition, wording.summary(one, ranking, "\n")
+        )
         for ranking in one.rankings
     ]
     grid.Grid("replay", one.id, sections, one.marks, collection_id=one.collection_id).show()

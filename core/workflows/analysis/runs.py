@@ -20,7 +20,6 @@ from beholder.core.workflows.collections.collections import Collection
 from beholder.core.workflows.home import Home
 from beholder.core.workflows.profiles import personal
 from beholder.core.workflows.search.context import Context
-from beholder.db import lookup
 from beholder.db import run_models as tables
 from beholder.db import runs as queries
 
@@ -44,7 +43,7 @@ class Run:
 def every(home: Home) -> list[Run]:
     """The newest first."""
     with home.reading() as db:
-        return [_run(home, row) for row in lookup.every(db, tables.Run)[::-1] if row.collection.key]
+        return [_run(home, row) for row in queries.every(db)[::-1] if row.collection.key]
 
 
 def named(collection: Collection, name: str) -> Run | None:
@@ -100,7 +99,7 @@ def results(run: Run) -> tuple[list[Result], dict[str, str]]:
     now = collections.images_by_path(collections.named(run.home, run.collection))
     moved, images = {image: path for path, image in now.items()}, {}
 
-    def follow(file: str, image: str) -> str:
+    def present_path(file: str, image: str) -> str:
         file = file if now.get(file) == image else moved.get(image, f"{file} (gone)")
         images[file] = image
         return file
@@ -108,7 +107,7 @@ def results(run: Run) -> tuple[list[Result], dict[str, str]]:
     with run.home.reading() as db:
         rows = queries.results(db, run.id)
     found = [
-        Result((follow(file, image), *([follow(other, its)] if other else [])), *said)
+        Result((present_path(file, image), *([present_path(other, its)] if other else [])), *said)
         for _, _, file, image, other, its, *said in rows
     ]
     return found, images
@@ -116,7 +115,7 @@ def results(run: Run) -> tuple[list[Result], dict[str, str]]:
 
 def delete(run: Run) -> None:
     with run.home.writing() as db:
-        lookup.erase(db, tables.Run, id=run.id)
+        queries.remove(db, run.id)
 
 
 def _store(
@@ -132,21 +131,20 @@ def _store(
     rows = [_row(each, images) for each in found]
     digest = profile_digest(of_profile) if of_profile else _digest(name, rows, unmatched)
     with collection.home.writing() as db:
-        earlier = lookup.every(db, tables.Run, collection_id=collection.id)
+        earlier = queries.every(db, collection_id=collection.id)
         if same := next((row for row in earlier if row.digest == digest), None):
             return _run(collection.home, same)
         taken = {names.key(row.name) for row in earlier}
         titles = itertools.chain([name], (f"{name} ({n})" for n in itertools.count(2)))
-        row = tables.Run(
+        row = queries.add(
+            db,
+            rows,
             collection_id=collection.id,
             name=next(title for title in titles if names.key(title) not in taken),
             digest=digest,
             profile_id=of_profile.own_profile.id if of_profile else None,
             unmatched=list(map(asdict, unmatched)),
         )
-        db.add(row)
-        db.flush()
-        queries.add_results(db, row.id, rows)
         return _run(collection.home, row)
 
 

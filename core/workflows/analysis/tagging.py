@@ -17,8 +17,7 @@ from beholder.core.workflows.collections.collections import Collection
 from beholder.core.workflows.profiles.labelling import Labelling
 from beholder.core.workflows.profiles.profiles import Profile
 from beholder.core.workflows.search.context import Context, Search
-from beholder.db import lookup
-from beholder.db import run_models as tables
+from beholder.db import runs as queries
 
 USUAL_SELECTIONS = {
     "Poor lighting": Selection(any=("Harsh Lighting", "Soft Lighting")),
@@ -41,7 +40,7 @@ def estimates(collection: Collection) -> tuple[EstimatedTag, ...]:
             EstimatedTag(
                 e.name, e.share, (e.profile.name, e.profile.user.name) if e.profile else None
             )
-            for e in lookup.every(db, tables.Estimate, collection_id=collection.id)
+            for e in queries.estimates(db, collection.id)
         )
 
 
@@ -54,8 +53,7 @@ def estimate_by_profile(collection: Collection, profile: Profile) -> None:
 
 
 def remove_estimate(collection: Collection, name: str) -> None:
-    with collection.home.writing() as db:
-        lookup.erase(db, tables.Estimate, collection_id=collection.id, name=name)
+    _put_estimate(collection, name)
 
 
 def tags(collection: Collection, report: Report = silent) -> Tags:
@@ -76,8 +74,8 @@ def index_rows(collection: Collection, files: list[str]) -> Rows:
 
 def selections(collection: Collection) -> dict[str, Selection]:
     with collection.home.reading() as db:
-        rows = lookup.every(db, tables.Selection, collection_id=collection.id)
-    return {row.name: Selection(**{k: tuple(v) for k, v in row.groups.items()}) for row in rows}
+        kept = queries.selections(db, collection.id)
+    return {name: Selection(**{k: tuple(v) for k, v in own.items()}) for name, own in kept.items()}
 
 
 def keep_selection(
@@ -86,37 +84,33 @@ def keep_selection(
     """Keeps a selection under a name. A name in use is refused, unless `replace` is set."""
     name = names.tidy(name, "selection's name", limits.NAME_CHARACTERS)
     with collection.home.writing() as db:
-        kept = lookup.every(db, tables.Selection, collection_id=collection.id)
-        for taken in [row.name for row in kept if names.key(row.name) == names.key(name)]:
+        kept = queries.selections(db, collection.id)
+        for taken in (each for each in kept if names.key(each) == names.key(name)):
             if not replace:
                 raise BeholderError(f"A selection named {taken} is kept already. Use another name.")
-            lookup.erase(db, tables.Selection, collection_id=collection.id, name=taken)
-        db.add(tables.Selection(collection_id=collection.id, name=name, groups=asdict(selection)))
+            queries.remove_selection(db, collection.id, taken)
+        queries.add_selection(db, collection.id, name, asdict(selection))
 
 
 def forget_selection(collection: Collection, name: str) -> None:
     with collection.home.writing() as db:
-        lookup.erase(db, tables.Selection, collection_id=collection.id, name=name)
+        queries.remove_selection(db, collection.id, name)
 
 
 def ontology(collection: Collection) -> str:
     with collection.home.reading() as db:
-        row = db.get(tables.Ontology, collection.id)
-    return row.turtle if row else FACES
+        return queries.ontology(db, collection.id) or FACES
 
 
 def set_ontology(collection: Collection, turtle: str) -> None:
     Ontology(turtle)
     with collection.home.writing() as db:
-        lookup.erase(db, tables.Ontology, collection_id=collection.id)
-        if turtle != FACES:
-            db.add(tables.Ontology(collection_id=collection.id, turtle=turtle))
+        queries.put_ontology(db, collection.id, None if turtle == FACES else turtle)
 
 
 def _put_estimate(collection: Collection, name: str, **source: float) -> None:
     with collection.home.writing() as db:
-        lookup.erase(db, tables.Estimate, collection_id=collection.id, name=name)
-        db.add(tables.Estimate(collection_id=collection.id, name=name, **source))
+        queries.put_estimate(db, collection.id, name, **source)
 
 
 def _estimated(collection: Collection, estimate: EstimatedTag, report: Report) -> Flags:

@@ -105,34 +105,6 @@ class Round:
     def steered(self, uses_profile: bool) -> list[Ranking]:
         return [each for each in self.rankings[1:] if each.uses_profile == uses_profile]
 
-    def summary(self, ranking: Ranking, between: str = " · ") -> str:
-        if not self.kind.is_scored:
-            marked = f"{len(self.marks)} of {len(self.pool)} marked"
-            return f"{marked}{between}chosen to {self.kind}, so no P@{K}"
-        at_k = self.precision(ranking)
-        return f"P@{K} {at_k.span}{between}{at_k.judged} of {at_k.shown} judged"
-
-    @property
-    def headline(self) -> str:
-        spans = [self.precision(ranking).span for ranking in self.rankings]
-        return f"{spans[1]} against stage 1's {spans[0]}" if self.kind is Kind.BLIND else spans[0]
-
-    @property
-    def verdict(self) -> str:
-        """A blind round's comes last: P@k moving with a mark would tell whose image that was."""
-        if not self.pool:
-            return ""
-        if self.kind is not Kind.BLIND:
-            return self.summary(self.rankings[0])
-        if not self.is_complete:
-            return (
-                f"Blind check: mark all {len(self.pool)} to see the result ({len(self.marks)} done)"
-            )
-        first, other = map(self.precision, self.rankings)
-        gain = f"{other.low - first.low:+.1f}"
-        unsure = "" if len(self.qrels) == len(self.pool) else " in sure hits"
-        return f"Blind check: P@{K} {self.headline}, a difference of {gain}{unsure}"
-
 
 def record(
     context: Context,
@@ -145,44 +117,39 @@ def record(
 
     If the session has this very round already, gives that, so its marks are not scored twice.
     """
-    search = context.search
-    with context.home.writing() as db:
+    home, search = context.home, context.search
+    with home.writing() as db:
         profile = profiles.profile_row(db, search.user or "", search.concept_name)
         session = sessions.current_row(db, profile.user)
-        where = {"session_id": session.id, "collection_id": context.collection.id, "kind": kind}
-        for twin in (
-            ()
-            if anew
-            else from_rows(context.home, db, queries.unmarked_since(db, profile.id, **where))
-        ):
-            is_same = (twin.query, twin.passed_over) == (search.query, tuple(passed_over))
-            if is_same and all(map(_is_same, twin.rankings, rankings)):
+        values = {
+            "session_id": session.id,
+            "profile_id": profile.id,
+            "collection_id": context.collection.id,
+            "kind": kind,
+            "query": search.query,
+        }
+        similar = [] if anew else queries.unmarked_since(db, **values)
+        for twin in from_rows(home, db, similar):
+            if twin.passed_over == tuple(passed_over) and all(
+                map(_is_same, twin.rankings, rankings)
+            ):
                 return twin
-        row = models.Round(
-            session=session,
-            profile=profile,
-            collection_id=context.collection.id,
-            kind=kind,
-            query=search.query,
-            log_point=context.point,
-            passed_over=list(passed_over),
-            rankings=[_ranking_row(ranking) for ranking in rankings],
-        )
-        db.add(row)
-        db.flush()
-        return from_rows(context.home, db, [row])[0]
+        values |= {"log_point": context.point, "passed_over": list(passed_over)}
+        row = queries.add_rankings(db, queries.add_round(db, **values), map(asdict, rankings))
+        return from_rows(home, db, [row])[0]
 
 
 def extend(shown: Round, rankings: Iterable[Ranking]) -> Round:
+    """Adds rankings to a round, but for those that another tab has added meanwhile."""
     with shown.home.writing() as db:
-        row = db.get_one(models.Round, shown.id)
-        row.rankings.extend(map(_ranking_row, rankings))
-        db.flush()
-        return from_rows(shown.home, db, [row])[0]
+        (now,) = from_rows(shown.home, db, [queries.require_round(db, shown.id)])
+        there = {each.condition for each in now.rankings}
+        new = (asdict(each) for each in rankings if each.condition not in there)
+        return from_rows(shown.home, db, [queries.add_rankings(db, shown.id, new)])[0]
 
 
 def discard(shown: Round) -> None:
-    """Its marks stay."""
+    """Erases a round. Its marks stay."""
     with shown.home.writing() as db:
         queries.remove_round(db, shown.id)
 
@@ -197,8 +164,7 @@ def with_todays_marks(shown: Round) -> Round:
 
 def find(home: Home, round_id: int) -> Round | None:
     with home.reading() as db:
-        row = db.get(models.Round, round_id)
-        return from_rows(home, db, [row])[0] if row else None
+        return next(iter(from_rows(home, db, queries.last_rounds(db, Kind, 1, id=round_id))), None)
 
 
 def latest(home: Home, kinds: Iterable[Kind], most: int | None, **ids: int) -> list[Round]:
@@ -279,10 +245,6 @@ def _is_same(one: Ranking, other: Ranking) -> bool:
     """Scores are not compared, as a second fit can differ in the last digits."""
     parts = attrgetter("stage", "uses_profile", "models", "attributes", "images")
     return bool(parts(one) == parts(other))
-
-
-def _ranking_row(ranking: Ranking) -> models.Ranking:
-    return models.Ranking(**asdict(ranking))
 
 
 def _ranking(row: models.Ranking) -> Ranking:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from beholder.core import limits, names
-from beholder.core.errors import BeholderError
 from beholder.core.workflows.home import Home
 from beholder.db import base, marks, models
 from beholder.db import sessions as queries
@@ -48,10 +47,8 @@ def current_row(db: Db, user: models.User) -> models.Session:
     row = queries.unclosed(db, user.key)
     if row is None or not is_open(row):
         _close(db, row)
-        row = models.Session(user=user)
-        db.add(row)
+        row = queries.add(db, user)
     row.active_at = base.now()
-    db.flush()
     return row
 
 
@@ -96,7 +93,7 @@ def save(home: Home, session_id: int, name: str, notes: str) -> None:
     """Names and closes the session. Its marks were stored when they were made."""
     name = names.tidy(name, "session's name", limits.NAME_CHARACTERS) if name.strip() else ""
     with home.writing() as db:
-        row = _row(db, session_id)
+        row = queries.require(db, session_id)
         row.name, row.notes = name, notes.strip()
         _close(db, row)
 
@@ -104,7 +101,7 @@ def save(home: Home, session_id: int, name: str, notes: str) -> None:
 def resume(home: Home, session_id: int) -> None:
     """Opens the session again, and closes the one that its user had open."""
     with home.writing() as db:
-        row = _row(db, session_id)
+        row = queries.require(db, session_id)
         _close(db, queries.unclosed(db, row.user.key))
         row.closing_point, row.active_at = None, base.now()
 
@@ -120,12 +117,6 @@ def delete(home: Home, session_id: int, with_marks: bool) -> None:
 def _close(db: Db, row: models.Session | None) -> None:
     if row and row.closing_point is None:
         row.closing_point = marks.log_point(db)
-
-
-def _row(db: Db, session_id: int) -> models.Session:
-    if row := db.get(models.Session, session_id):
-        return row
-    raise BeholderError(f"There is no session {session_id}.")
 
 
 def _session(row: models.Session | Record, user: str) -> Session:
