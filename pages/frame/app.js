@@ -18,6 +18,7 @@ if (!window.beholderGuards) {
     last = event.composedPath()[0].closest?.("button")?.closest(ONCE) && event;
   };
   document.addEventListener("click", dropSecondClick, true);
+  document.addEventListener("keydown", () => (last = null), true);
 
   // After Enter in the search box, keys are meant for the results.
   document.addEventListener("keyup", ({ key, target, isComposing }) => {
