@@ -65,8 +65,10 @@ def folder(dataset: str) -> Path:
 
 def concepts(dataset: str) -> Iterator[Concept]:
     if not collections.exists(home(), dataset) or collections.named(home(), dataset).pending:
-        ready = [folder(dataset) / f"{model}.npz" for model in Model]
-        indexing.add(home(), dataset, folder(dataset) / "images", list(Model), vector_files=ready)
+        ready = [folder(dataset) / f"{model}.npz" for model in Model.built_in()]
+        indexing.add(
+            home(), dataset, folder(dataset) / "images", Model.built_in(), vector_files=ready
+        )
     index = embeddings.index(collections.named(home(), dataset))
     truth, _ = simulations.truth_from_table(home(), dataset, folder(dataset) / "concepts.csv")
     for name, images in truth.items():

@@ -17,7 +17,11 @@ def add(
     folder: Annotated[Path, typer.Argument(help="Its images, which are only read.")],
     model: Annotated[
         list[Model] | None,
-        typer.Option(case_sensitive=False, help="clip unless given; repeatable."),
+        typer.Option(
+            parser=Model,
+            metavar="NAME",
+            help="clip unless given; siglip2, hf-hub:OWNER/REPO or ARCHITECTURE/PRETRAINED.",
+        ),
     ] = None,
     tags: Annotated[Path | None, typer.Option(help="A table: `file` and a column a tag.")] = None,
     vectors: Annotated[

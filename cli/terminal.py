@@ -22,7 +22,9 @@ CollectionName = Annotated[str, typer.Argument(metavar="COLLECTION", help="A col
 ConceptName = Annotated[str, typer.Argument(metavar="CONCEPT", help="A concept's name.")]
 User = Annotated[str, typer.Option(help="Whose profile it is.")]
 StageNumber = Annotated[int, typer.Option(min=1, max=len(Stage), help="How to rank.")]
-OneModel = Annotated[Model | None, typer.Option(case_sensitive=False, help="Use this model alone.")]
+OneModel = Annotated[
+    Model | None, typer.Option(parser=Model, metavar="NAME", help="Use this model alone.")
+]
 FromGroup = Annotated[bool, typer.Option("--group", help="Start from other users' profiles.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 OnlyUser = Annotated[str | None, typer.Option(help="Only this user's sessions.")]

@@ -23,7 +23,7 @@ SAMPLES = {
         "1,000 real cats and dogs from the Oxford-IIIT Pet data set. Downloads 775 MB.",
     ),
 }
-MODELS = {model.spec.title: model for model in Model}
+MODELS = {model.spec.title: model for model in Model.built_in()}
 
 
 def model_choice(add: Action) -> list[Model]:

@@ -15,7 +15,7 @@ import numpy as np
 from safetensors import safe_open
 
 from beholder.core.encoders.models import Model
-from beholder.core.encoders.pixels import SIDE, Pixels
+from beholder.core.encoders.pixels import Pixels
 from beholder.core.vectors import Floats
 
 # Importing OpenVINO imports its converter, which reports usage to its maker.
@@ -27,7 +27,7 @@ Node: TypeAlias = Any
 Linear: TypeAlias = tuple[Floats, Floats]
 """Weights, a row for each output, and the bias."""
 
-PATCH, WIDTH, HEADS, BLOCKS = 16, 768, 12, 12
+SIDE, PATCH, WIDTH, HEADS, BLOCKS = 224, 16, 768, 12, 12
 ACROSS = SIDE // PATCH
 TOKENS = ACROSS**2 + 1
 

@@ -35,7 +35,7 @@ class TextEncoder(Protocol):
 
 
 def for_images(model: Model, device: str | None, report: Report = silent) -> ImageEncoder:
-    if model is not Model.CLIP or not _is_x86_cpu(device):
+    if model != Model.CLIP or not _is_x86_cpu(device):
         return _torch(model, device, report)
     from beholder.core.encoders.clip_int8 import Int8Encoder
 
@@ -43,7 +43,7 @@ def for_images(model: Model, device: str | None, report: Report = silent) -> Ima
 
 
 def for_texts(model: Model, device: str | None, report: Report = silent) -> TextEncoder:
-    if model is not Model.CLIP:
+    if model != Model.CLIP:
         return _torch(model, device, report)
     from beholder.core.encoders.clip_text import ClipText
 
@@ -56,16 +56,16 @@ def _torch(model: Model, device: str | None, report: Report) -> "TorchEncoder":
 
         return TorchEncoder(model, files, device)
 
-    return _once((model, device), model, report, load)
+    return _once((model.spec.key, device), model, report, load)
 
 
 def _once(key: object, model: Model, report: Report, load: Callable[[Any], Engine]) -> Engine:
     if key not in _loaded:
-        report(f"Loading {model.spec.title}", 0, 0)
+        report(f"Loading {model.title}", 0, 0)
         with _loading:
             if key not in _loaded:
                 files = hub.model_files(model, report)
-                report(f"Loading {model.spec.title}", 0, 0)
+                report(f"Loading {model.title}", 0, 0)
                 _loaded[key] = load(files)
     return _loaded[key]
 

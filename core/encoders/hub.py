@@ -2,6 +2,8 @@
 
 import io
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,9 @@ os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 # Xet reports progress from threads of its own, where raising cannot stop a download.
 os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
 
-WEIGHTS = "open_clip_model.safetensors"
+WEIGHTS, OLDER_WEIGHTS = "open_clip_model.safetensors", "open_clip_pytorch_model.bin"
+CONFIG = "open_clip_config.json"
+TOKENIZER = ("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
 
 
 def on_disk(repository: str, name: str) -> Path | None:
@@ -47,23 +51,37 @@ def download(repository: str, name: str, title: str, report: Report) -> Path:
     return Path(str(hf_hub_download(repository, name, tqdm_class=Reporting)))
 
 
+def first_of(repository: str, names: Sequence[str], title: str, report: Report) -> Path:
+    """The first of the files that is on disk, or else the first that the repository has."""
+    from huggingface_hub import errors
+
+    if found := next(filter(None, (on_disk(repository, name) for name in names)), None):
+        return found
+    try:
+        for name in names:
+            with suppress(errors.RemoteEntryNotFoundError):
+                return download(repository, name, title, report)
+    except errors.RepositoryNotFoundError as error:
+        raise BeholderError(f"huggingface.co has no public model {repository}.") from error
+    except Exception as error:  # The hub's transports share no base class.
+        raise BeholderError(
+            f"Could not download {title} from huggingface.co ({type(error).__name__}). "
+            "Check your connection, proxy (HTTPS_PROXY) and free disk space, then try again. "
+            f"On a machine that stays offline, run `hf download {repository}` elsewhere, "
+            "copy that machine's Hugging Face cache here, and point HF_HOME at it."
+        ) from error
+    raise BeholderError(f"{repository} has no {names[0]}, so is not an open_clip model.")
+
+
 def is_downloaded(model: Model) -> bool:
-    spec = model.spec
-    return all(on_disk(spec.repository, name) for name in (*spec.tokenizer_files, WEIGHTS))
+    return all(on_disk(model.spec.repository, name) for name in _needed(model))
 
 
 def model_files(model: Model, report: Report = silent) -> dict[str, Path]:
     spec = model.spec
-    try:
-        return {
-            name: on_disk(spec.repository, name)
-            or download(spec.repository, name, spec.title, report)
-            for name in (*spec.tokenizer_files, WEIGHTS)
-        }
-    except Exception as error:  # The hub's transports share no base class.
-        raise BeholderError(
-            f"Could not download {spec.title} from huggingface.co ({type(error).__name__}). "
-            "Check your connection, proxy (HTTPS_PROXY) and free disk space, then try again. "
-            f"On a machine that stays offline, run `hf download {spec.repository}` elsewhere, "
-            "copy that machine's Hugging Face cache here, and point HF_HOME at it."
-        ) from error
+    return {name: first_of(spec.repository, [name], spec.title, report) for name in _needed(model)}
+
+
+def _needed(model: Model) -> list[str]:
+    tokenizer = {Model.CLIP: TOKENIZER[:1], Model.SIGLIP2: TOKENIZER}.get(model, ())
+    return [*tokenizer, *([] if model.spec.architecture else [CONFIG]), model.spec.weights]

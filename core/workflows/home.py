@@ -34,9 +34,13 @@ class Home:
         self.settings = settings
         self.folder = settings.home
         self.cache = self.folder / "cache"
+        self.snapshots = self.folder / "snapshots"
         self.scratch = self.cache / "scratch"
         self.image_vectors, self.text_vectors = (
-            {m: VectorCache(self.cache / f"{m}-{kind}.vectors", m.spec.dimensions) for m in Model}
+            {
+                m: VectorCache(self.cache / f"{m}-{kind}.vectors", m.spec.dimensions)
+                for m in Model.built_in()
+            }
             for kind in ("images", "texts")
         )
         self.jobs: dict[int, Job] = {}

@@ -130,7 +130,7 @@ def _replay(shown: Sequence[Round]) -> None:
             elif same is not None:
                 st.warning("They came out otherwise: images or earlier marks have changed since.")
         for ranking in one.rankings:
-            models = " and ".join(model.spec.title for model in ranking.models)
+            models = " and ".join(model.title for model in ranking.models)
             lines = [f"{ranking.condition}, with {models}"]
             lines += [f"  SAE: {ranking.sae}"] if ranking.sae else []
             lines += [

@@ -40,7 +40,10 @@ def design_fields(start: Design, collections: list[str], key: str) -> dict[str, 
     with right:
         st.caption("Conditions. Each is compared with the first. Without a model, all are used.")
         values["conditions"] = _rows(
-            start.conditions, Condition, stage=list(map(int, Stage)), model=list(map(str, Model))
+            start.conditions,
+            Condition,
+            stage=list(map(int, Stage)),
+            model=list(map(str, Model.built_in())),
         )
     values |= _numbers(start, NUMBERS)
     with st.expander("Consent, instructions and questions"):

@@ -110,7 +110,7 @@ def define(
         limit = row.subset if subset == "as before" else subset
         if row.id and (wanted, limit) != (set(row.models), row.subset):
             _require_unfrozen(db, row)
-        row.models = [model for model in Model if model in wanted]
+        row.models = [model for model in Model.built_in() if model in wanted]
         row.folder, row.pending = _portable(home, folder), True
         row.subset, row.indexing_run = limit, row.indexing_run or base.random_id()
         row.tags_file = _portable(home, tags_file.resolve()) if tags_file else row.tags_file

@@ -9,20 +9,23 @@ import numpy as np
 
 from beholder.core import limits, names
 from beholder.core.attributes.attribute import Attribute
-from beholder.core.attributes.vocabulary import EmbedTexts
+from beholder.core.attributes.vocabulary import PHRASES, EmbedTexts
 from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.index.index import Index
 from beholder.core.index.space import Space
+from beholder.core.learning.autoencoder.sae import SparseAutoencoder
 from beholder.core.learning.evidence import Marked
 from beholder.core.learning.mode import Mode
 from beholder.core.learning.stage import DEFAULT_STAGE, Stage
 from beholder.core.progress import Report, silent
+from beholder.core.vectors import Floats
 from beholder.core.workflows.collections import collections, embeddings
 from beholder.core.workflows.collections.collections import Collection
 from beholder.core.workflows.home import Home
 from beholder.core.workflows.profiles import profiles
 from beholder.core.workflows.profiles.profiles import Profile
+from beholder.core.workflows.search import autoencoders
 from beholder.db import marks
 
 
@@ -54,7 +57,10 @@ class Search:
 
 
 class Context:
-    """A search's collection and profile, at one point in the log."""
+    """A search's collection and profile, at one point in the log.
+
+    A ranking gets every vector through it, so that a study can put its pinned ones in their place.
+    """
 
     def __init__(
         self, home: Home, search: Search, report: Report = silent, point: int | None = None
@@ -98,7 +104,7 @@ class Context:
     def models(self) -> tuple[Model, ...]:
         chosen = self.search.model
         if chosen and chosen not in self.index.spaces:
-            raise BeholderError(f"{self.collection.name} is not indexed with {chosen.spec.title}.")
+            raise BeholderError(f"{self.collection.name} is not indexed with {chosen.title}.")
         return (chosen,) if chosen else tuple(self.index.spaces)
 
     def models_for(self, stage: Stage) -> tuple[Model, ...]:
@@ -128,6 +134,14 @@ class Context:
         return functools.partial(
             embeddings.text_vectors, self.home, model or self.models[0], report=self.report
         )
+
+    def vocabulary(self, model: Model) -> Floats:
+        """The unit vectors of the general descriptors that stage 7 starts from."""
+        return self.embed(model)(PHRASES)
+
+    def autoencoder(self, model: Model, name: str | None = None) -> SparseAutoencoder:
+        space = self.index.spaces[model]
+        return autoencoders.autoencoder(self.home, model, space, self.report, name)
 
     def marked(
         self, relevant: Mapping[str, bool], models: Sequence[Model]

@@ -7,7 +7,6 @@ import numpy as np
 from cachetools import LRUCache
 
 from beholder.core.attributes.attribute import Attribute
-from beholder.core.attributes.vocabulary import PHRASES
 from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.learning.evidence import Evidence, Marked, Side
@@ -16,7 +15,6 @@ from beholder.core.learning.ranker import Ranker
 from beholder.core.learning.stage import Stage
 from beholder.core.vectors import Floats, unit
 from beholder.core.workflows.collections import embeddings
-from beholder.core.workflows.search import autoencoders
 from beholder.core.workflows.search.context import Context
 
 KEPT = 6
@@ -80,13 +78,8 @@ def _evidence(
     positive = np.array([each.positive for each in attributes], bool)
     towards, away = (Side(vectors[1:][side], weights[side]) for side in (positive, ~positive))
     query = _example_vector(context, context.example, model) if context.example else vectors[0]
-    needs_sae = stage is Stage.SAE_FEEDBACK
-    sae = (
-        autoencoders.autoencoder(context.home, model, space, context.report, sae_name)
-        if needs_sae
-        else None
-    )
-    vocabulary = embed(PHRASES) if stage is Stage.PERSONAL else None
+    sae = context.autoencoder(model, sae_name) if stage is Stage.SAE_FEEDBACK else None
+    vocabulary = context.vocabulary(model) if stage is Stage.PERSONAL else None
     return Evidence(space, query, towards, away, marked, sae, vocabulary)
 
 
