@@ -27,6 +27,7 @@ _TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 _lifting_limit = threading.Lock()
+_loading = threading.Lock()
 
 
 def open_picture(path: Path, side: int, with_profile: bool = True) -> Image.Image:
@@ -36,11 +37,30 @@ def open_picture(path: Path, side: int, with_profile: bool = True) -> Image.Imag
         image.draft("RGB", (side, side))
         if load(image):
             _require_every_pixel(path)
-        picture, opacity = _shrunk(image, _shrinking(image, side))
-        picture = colours.in_srgb(picture, coding)
-        if opacity:
-            picture = colours.on_a_ground(picture, opacity)
-        return picture if (how := turn(image)) is None else picture.transpose(how)
+        return _as_seen(image, side, coding)
+
+
+def from_pillow(image: Image.Image, side: int) -> Image.Image:
+    """The picture that `open_picture` would give for a caller's image, which stays as it is."""
+    name = getattr(image, "filename", None)
+    # Pixels that are not loaded yet cannot have been edited, so the file gives the very same.
+    if getattr(image, "tile", None) and not image.tell() and name and Path(name).is_file():
+        return open_picture(Path(name), side)
+    try:
+        with _loading:
+            coding = colours.coding(image)
+            image.load()
+        return _as_seen(image, side, coding)
+    except Exception as error:  # As in `opened`.
+        raise BeholderError(f"cannot be read: {error}") from error
+
+
+def _as_seen(image: Image.Image, side: int, coding: colours.Coding) -> Image.Image:
+    picture, opacity = _shrunk(image, _shrinking(image, side))
+    picture = colours.in_srgb(picture, coding)
+    if opacity:
+        picture = colours.on_a_ground(picture, opacity)
+    return picture if (how := turn(image)) is None else picture.transpose(how)
 
 
 @contextmanager

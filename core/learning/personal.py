@@ -78,13 +78,17 @@ class Personal:
     def line(self) -> tuple[Floats, float]:
         return self.prior.line(self.posterior.mode)
 
+    @property
+    def weights(self) -> list[Floats]:
+        """The line's weights for each encoder."""
+        widths = [space.vectors.shape[1] for space in self.spaces]
+        return np.split(self.line[0], np.cumsum(widths)[:-1])
+
     @cached_property
     def log_odds(self) -> Floats:
         """Of every image in the collection."""
-        weights, intercept = self.line
-        parts = np.split(weights, np.cumsum([len(space.centre) for space in self.spaces])[:-1])
-        scans = [space.vectors @ part for space, part in zip(self.spaces, parts, strict=True)]
-        return np.sum(scans, axis=0, dtype=float) + intercept
+        scans = [space.vectors @ own for space, own in zip(self.spaces, self.weights, strict=True)]
+        return np.sum(scans, axis=0, dtype=float) + self.line[1]
 
     def log_odds_of(self, images: Floats) -> Floats:
         weights, intercept = self.line

@@ -97,7 +97,7 @@ def ask(context: Context, uses_profile: bool = True) -> Future[Suggested]:
     if cached:
         future.set_result(_answer(cached))
     else:
-        threading.Thread(target=_ask, args=(record, future), daemon=True).start()
+        threading.Thread(target=_ask, args=(context.home, record, future), daemon=True).start()
     return future
 
 
