@@ -23,7 +23,7 @@ MARKS, FLIPS, REVIEWED, DRAWS = 200, 20, 40, 5
 
 def suspicions(model: Personal, random: np.random.Generator) -> dict[str, Floats]:
     posterior, marks = model.posterior, model.examples.relevant
-    residuals = posterior.targets - posterior.probabilities
+    residuals = posterior.residuals
     images = model.examples.vectors - model.prior.centre
     learner, folds = LogisticRegression(C=10), KFold(5, shuffle=True, random_state=0)
     crossed = cross_val_predict(learner, images, marks, cv=folds, method="predict_proba")

@@ -4,7 +4,6 @@ python -m benchmarks.settings DATA
 """
 
 import itertools
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -29,7 +28,7 @@ if __name__ == "__main__":
     rankers = [[(concept, concept.ranker()) for concept in concepts(name)] for name in SETS]
     curves = np.zeros((len(settings), len(SETS), 4))
     for (i, setting), (j, own) in itertools.product(enumerate(settings), enumerate(rankers)):
-        tried = [c.curve(replace(r, scales=Scales(**setting)), Protocol(), [SEED]) for c, r in own]
+        tried = [c.curve(r.tuned(scales=Scales(**setting)), Protocol(), [SEED]) for c, r in own]
         curves[i, j] = np.mean(tried, axis=0)
     chosen = [np.delete(curves, j, axis=1).mean(axis=(1, 2)).argmax() for j in range(len(SETS))]
     for name, best in zip(SETS, chosen, strict=True):

@@ -4,7 +4,6 @@ python -m benchmarks.stages DATA [alpha=0.3 ...]
 """
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +37,7 @@ def gains(
     """AP over stage 1 with no marks and with 50, and how many of the first top ten are new."""
     protocol = Protocol(Mode.FIND, (0, 50))
     baseline = concept.ranker(Stage.BASELINE)
-    ranker = replace(concept.ranker(stage, attributes=attributes), strengths=strengths)
+    ranker = concept.ranker(stage, attributes=attributes).tuned(strengths)
     new = np.setdiff1d(top(ranker.scores, 10), top(baseline.scores, 10)).size
     return np.r_[concept.curve(ranker, protocol) - concept.curve(baseline, protocol), new]
 

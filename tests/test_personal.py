@@ -1,5 +1,7 @@
 """Stage 7's maths."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,6 +11,7 @@ from scipy.special import expit, log_expit
 
 from beholder.core.index.space import Space
 from beholder.core.learning import audit, plateau
+from beholder.core.learning.influence import left_out
 from beholder.core.learning.mode import Mode
 from beholder.core.learning.personal import Examples
 from beholder.core.learning.posterior import fit
@@ -33,9 +36,26 @@ def test_the_fit_is_scipys_minimum_and_solve_inverts_its_hessian(marks):
     assert posterior.solve(np.eye(12) + x.T * (p * (1 - p)) @ x) == pytest.approx(np.eye(12))
 
 
+def test_with_a_gaussian_likelihood_the_fit_and_its_influences_are_ridge_regressions():
+    gaussian = SimpleNamespace(
+        losses=lambda scores, targets: (targets - scores) ** 2 / 2,
+        residuals=lambda scores, targets: targets - scores,
+        curvatures=lambda scores, targets: np.ones(len(scores)),
+    )
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(30, 6)), random.normal(size=30)
+
+    def ridge(x, y):
+        return np.linalg.solve(x.T @ x + np.eye(6), x.T @ y)
+
+    posterior = fit(x, np.zeros(30), y, likelihood=gaussian)
+    assert posterior.mode == pytest.approx(ridge(x, y), abs=1e-4)
+    assert left_out(posterior)[0] == pytest.approx(x[0] @ ridge(x[1:], y[1:]), abs=1e-4)
+
+
 def test_the_one_scan_gives_the_models_log_odds():
     model = World().ranker(range(30)).model
-    assert model.log_odds[:30] == pytest.approx(model.posterior.log_odds, abs=1e-3)
+    assert model.log_odds[:30] == pytest.approx(model.posterior.scores, abs=1e-3)
 
 
 @given(st.integers(1, 12), st.booleans(), st.lists(st.tuples(st.integers(0, 11), st.booleans())))

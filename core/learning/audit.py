@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beholder.core.learning.posterior import sigmoid
+from beholder.core.learning.likelihoods import sigmoid
 from beholder.core.vectors import Flags, Floats, Rows, top
 
 SIZE = 48

@@ -3,8 +3,9 @@
 import numpy as np
 
 from beholder.core.learning.influence import left_out
+from beholder.core.learning.likelihoods import sigmoid
 from beholder.core.learning.personal import Personal
-from beholder.core.learning.posterior import fit, sigmoid
+from beholder.core.learning.posterior import fit
 from beholder.core.vectors import Flags, Floats
 
 SLIP_RATE = 0.1

@@ -11,7 +11,7 @@ ESTIMATE_SLACK = 3
 
 def upweighting(posterior: Posterior, solved: Floats) -> Floats:
     """−∇f(x)ᵀ H⁻¹ ∇L(z) for each mark z, where `solved` is H⁻¹ ∇f(x) and f is the log-odds."""
-    return (posterior.features @ solved) * (posterior.targets - posterior.probabilities)
+    return (posterior.features @ solved) * posterior.residuals
 
 
 def removal_factors(posterior: Posterior) -> Floats:
@@ -28,8 +28,8 @@ def influences(model: Personal, image: Floats) -> Floats:
 
 def left_out(posterior: Posterior) -> Floats:
     """Each marked image's log-odds as the other marks would have it: less its self-influence."""
-    own = posterior.variances * (posterior.targets - posterior.probabilities)
-    return posterior.log_odds - own * removal_factors(posterior)
+    own = posterior.variances * posterior.residuals
+    return posterior.scores - own * removal_factors(posterior)
 
 
 def flipping_marks(model: Personal, image: Floats) -> tuple[list[int], float] | None:

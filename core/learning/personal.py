@@ -1,4 +1,4 @@
-"""The fitted model."""
+"""Stage 7: a probabilistic model of one user's marks, with the steered text as its prior."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,6 +8,7 @@ import numpy as np
 
 from beholder.core.index.space import Space
 from beholder.core.learning.evidence import Evidence, Marked
+from beholder.core.learning.likelihoods import YES_OR_NO, Likelihood, sigmoid
 from beholder.core.learning.posterior import Posterior, fit
 from beholder.core.learning.prior import Prior, Scales, group_prior, text_prior
 from beholder.core.vectors import Flags, Floats, Rows, unit
@@ -37,6 +38,7 @@ class Personal:
     scales: Scales
     guess: Floats | None = None
     """A nearby mode, which shortens the fit."""
+    likelihood: Likelihood = YES_OR_NO
 
     @classmethod
     def of(
@@ -53,6 +55,9 @@ class Personal:
 
     def given(self, examples: Examples) -> "Personal":
         return replace(self, examples=examples, guess=None)
+
+    def with_marks(self, marked: Sequence[Marked]) -> "Personal":
+        return self.given(Examples.of(marked))
 
     def without(self, marks: Sequence[int]) -> "Personal":
         """A real refit."""
@@ -72,7 +77,8 @@ class Personal:
     @cached_property
     def posterior(self) -> Posterior:
         images, targets = self.examples.vectors, self.examples.relevant.astype(float)
-        return fit(self.prior.features(images), self.prior.offsets(images), targets, self.guess)
+        features, offsets = self.prior.features(images), self.prior.offsets(images)
+        return fit(features, offsets, targets, self.guess, self.likelihood)
 
     @cached_property
     def line(self) -> tuple[Floats, float]:
@@ -89,6 +95,11 @@ class Personal:
         """Of every image in the collection."""
         scans = [space.vectors @ own for space, own in zip(self.spaces, self.weights, strict=True)]
         return np.sum(scans, axis=0, dtype=float) + self.line[1]
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Every image's probability."""
+        return sigmoid(self.log_odds)
 
     def log_odds_of(self, images: Floats) -> Floats:
         weights, intercept = self.line

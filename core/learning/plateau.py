@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from beholder.core.learning.likelihoods import sigmoid
 from beholder.core.learning.personal import Personal
-from beholder.core.learning.posterior import sigmoid
 
 RECENT = 20
 SETTLED = 0.1

@@ -1,43 +1,41 @@
-"""Bayesian logistic regression: P(relevant) = σ(offset + features · u), with u ~ N(0, I)."""
+"""A Bayesian linear model: an image's score is offset + features · u, with u ~ N(0, I)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from beholder.core.learning.likelihoods import YES_OR_NO, Likelihood
 from beholder.core.vectors import Floats
-
-
-def sigmoid(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.maximum(log_odds, -80)))
 
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """Laplace's approximation, u ~ N(mode, H⁻¹), with H = I + Σ p(1 − p) x xᵀ over the marks."""
+    """Laplace's approximation, u ~ N(mode, H⁻¹), with H = I + Σ curvature · x xᵀ over the marks."""
 
     features: Floats
     offsets: Floats
     targets: Floats
-    """1 for relevant and 0 for irrelevant; between, a mark that is partly believed."""
     mode: Floats
+    likelihood: Likelihood
 
     @cached_property
-    def log_odds(self) -> Floats:
+    def scores(self) -> Floats:
+        """Of the marked images. For yes or no, they are log-odds."""
         return self.offsets + self.features @ self.mode
 
     @cached_property
-    def probabilities(self) -> Floats:
-        return sigmoid(self.log_odds)
+    def residuals(self) -> Floats:
+        return self.likelihood.residuals(self.scores, self.targets)
 
     @cached_property
     def curvatures(self) -> Floats:
-        return self.probabilities * (1 - self.probabilities)
+        return self.likelihood.curvatures(self.scores, self.targets)
 
     @cached_property
     def loss(self) -> float:
-        misfit = np.logaddexp(0, self.log_odds) - self.targets * self.log_odds
-        return float(misfit.sum() + self.mode @ self.mode / 2)
+        losses = self.likelihood.losses(self.scores, self.targets)
+        return float(losses.sum() + self.mode @ self.mode / 2)
 
     def solve(self, vectors: Floats) -> Floats:
         """H⁻¹ · vectors, exactly."""
@@ -48,7 +46,7 @@ class Posterior:
 
     @cached_property
     def variances(self) -> Floats:
-        """Of the marked images' log-odds."""
+        """Of the marked images' scores."""
         return (self.features * self.solve(self.features.T).T).sum(axis=1)
 
     @cached_property
@@ -68,20 +66,25 @@ class Posterior:
 
 
 def fit(
-    features: Floats, offsets: Floats, targets: Floats, start: Floats | None = None
+    features: Floats,
+    offsets: Floats,
+    targets: Floats,
+    start: Floats | None = None,
+    likelihood: Likelihood = YES_OR_NO,
 ) -> Posterior:
     """Newton's method. A full step can overshoot, so it is halved until the loss falls.
 
     As H ⪰ I, the mode is no farther away than the gradient is long.
     """
     mode = np.zeros(features.shape[1]) if start is None else start
-    now, coarse = Posterior(features, offsets, targets, mode), features.astype(np.float32)
+    now = Posterior(features, offsets, targets, mode, likelihood)
+    coarse = features.astype(np.float32)
     for _ in range(100):
-        downhill = features.T @ (targets - now.probabilities) - now.mode
+        downhill = features.T @ now.residuals - now.mode
         if downhill @ downhill < 1e-10:
             break
         step = _rough_solve(coarse, now.curvatures.astype(np.float32), downhill.astype(np.float32))
-        while (moved := Posterior(features, offsets, targets, now.mode + step)).loss > now.loss:
+        while (moved := replace(now, mode=now.mode + step)).loss > now.loss:
             step = step / 2
         now = moved
     return now

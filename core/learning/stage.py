@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+from beholder.core.learning.mode import Mode
+
 
 class Stage(IntEnum):
     BASELINE = 1
@@ -20,6 +22,16 @@ class Stage(IntEnum):
     @property
     def uses_attributes(self) -> bool:
         return self not in (Stage.BASELINE, Stage.SAE_FEEDBACK)
+
+    @property
+    def is_probabilistic(self) -> bool:
+        """Whether it fits a posterior, which can join encoders, start from a group and explain."""
+        return self is Stage.PERSONAL
+
+    @property
+    def modes(self) -> tuple[Mode, ...]:
+        """The ways in which it can choose images. The last one learns fastest."""
+        return (Mode.FIND, Mode.TEACH) if self.is_probabilistic else (Mode.FIND,)
 
 
 DEFAULT_STAGE = Stage.PERSONAL

@@ -1,10 +1,12 @@
 """Stages 1-6. Each gives q′, and images are ranked by their cosine with it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from beholder.core.learning.evidence import Evidence, Side, Strengths, joined, trust
+from beholder.core.learning.evidence import Evidence, Marked, Side, Strengths, joined, trust
 from beholder.core.learning.stage import Stage
 from beholder.core.vectors import Floats, mean, top, unit
 
@@ -72,9 +74,22 @@ FORMULAS: dict[Stage, Callable[[Evidence, Strengths], Floats]] = {
 }
 
 
-def cosines(stage: Stage, evidence: Evidence, strengths: Strengths) -> Floats:
-    steered = unit(FORMULAS[stage](evidence, strengths))
-    return evidence.space.vectors @ steered.astype(np.float32)
+@dataclass(frozen=True, eq=False)
+class Steered:
+    """The learner of stages 1-6."""
+
+    stage: Stage
+    evidence: Evidence
+    strengths: Strengths
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Every image's cosine with q′."""
+        steered = unit(FORMULAS[self.stage](self.evidence, self.strengths))
+        return self.evidence.space.vectors @ steered.astype(np.float32)
+
+    def with_marks(self, marked: Sequence[Marked]) -> "Steered":
+        return replace(self, evidence=replace(self.evidence, marked=marked[0]))
 
 
 def _share(evidence: Evidence) -> float:

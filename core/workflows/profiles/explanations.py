@@ -6,7 +6,7 @@ import numpy as np
 
 from beholder.core.errors import BeholderError
 from beholder.core.learning import influence
-from beholder.core.learning.posterior import sigmoid
+from beholder.core.learning.likelihoods import sigmoid
 from beholder.core.vectors import Floats, top, unit
 from beholder.core.workflows.collections import collections, embeddings
 from beholder.core.workflows.profiles import personal

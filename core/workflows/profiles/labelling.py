@@ -10,7 +10,7 @@ from beholder.core.errors import BeholderError
 from beholder.core.index.index import Index
 from beholder.core.judgment import Judgment, decided
 from beholder.core.learning import audit
-from beholder.core.learning.posterior import sigmoid
+from beholder.core.learning.likelihoods import sigmoid
 from beholder.core.learning.stage import Stage
 from beholder.core.names import counted
 from beholder.core.vectors import Flags, Floats, Rows, top

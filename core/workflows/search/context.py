@@ -48,7 +48,7 @@ class Search:
         object.__setattr__(self, "query", names.tidy(self.query, "query"))
         if len(self.attributes) > limits.ATTRIBUTES:
             raise BeholderError(f"A search takes at most {limits.ATTRIBUTES} attributes.")
-        if self.mode is Mode.TEACH and self.stage is not Stage.PERSONAL:
+        if self.mode not in self.stage.modes:
             raise BeholderError("Teach asks what stage 7 would learn most from, so needs stage 7.")
 
     @property
@@ -108,7 +108,7 @@ class Context:
         return (chosen,) if chosen else tuple(self.index.spaces)
 
     def models_for(self, stage: Stage) -> tuple[Model, ...]:
-        return self.models if stage is Stage.PERSONAL else self.models[:1]
+        return self.models if stage.is_probabilistic else self.models[:1]
 
     @property
     def space(self) -> Space:

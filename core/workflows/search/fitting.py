@@ -41,7 +41,7 @@ def fitted(
 ) -> Fitted:
     """The last few are kept, so that a click fits only what it has changed."""
     own = context.profile.fitted if context.profile and uses_profile else {}
-    others = [each.fitted for each in context.group if uses_profile and stage is Stage.PERSONAL]
+    others = [each.fitted for each in context.group if uses_profile and stage.is_probabilistic]
     index, models = context.index, context.models_for(stage)
     asked = (models, stage, context.search.query, context.example, attributes, sae_name)
     start, marks = (asked, *(tuple(each.items()) for each in others)), tuple(own.items())
@@ -79,7 +79,7 @@ def _evidence(
     towards, away = (Side(vectors[1:][side], weights[side]) for side in (positive, ~positive))
     query = _example_vector(context, context.example, model) if context.example else vectors[0]
     sae = context.autoencoder(model, sae_name) if stage is Stage.SAE_FEEDBACK else None
-    vocabulary = context.vocabulary(model) if stage is Stage.PERSONAL else None
+    vocabulary = context.vocabulary(model) if stage.is_probabilistic else None
     return Evidence(space, query, towards, away, marked, sae, vocabulary)
 
 

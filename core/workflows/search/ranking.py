@@ -77,8 +77,7 @@ def rank_as_given(context: Context, recipe: Recipe) -> Ranking:
     uses_profile = recipe.uses_profile and stage is not Stage.BASELINE
     attributes = recipe.attributes if stage.uses_attributes else ()
     ranker = fitting.fitted(context, stage, attributes, uses_profile, recipe.sae).ranker
-    if (ranker.strengths, ranker.scales) != (recipe.strengths, recipe.scales):
-        ranker = replace(ranker, strengths=recipe.strengths, scales=recipe.scales)
+    ranker = ranker.tuned(recipe.strengths, recipe.scales)
     marked = context.profile.marks if context.profile else {}
     among = index.without([*marked, *recipe.passed_over]) & index.part(*recipe.part)
     rows = ranker.choose(recipe.mode, recipe.k, among, recipe.apart)
