@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from beholder.cli.terminal import AsJson, open_home, progress, say, say_json
-from beholder.core.encoders.models import Model
+from beholder.cli.terminal import AsJson, ignore, open_home, say, say_json
 from beholder.core.errors import BeholderError
 from beholder.core.names import counted
 
@@ -16,9 +15,8 @@ def add(
     name: Annotated[str, typer.Argument(help="What to call the collection.")],
     folder: Annotated[Path, typer.Argument(help="Its images, which are only read.")],
     model: Annotated[
-        list[Model] | None,
+        list[str] | None,
         typer.Option(
-            parser=Model,
             metavar="NAME",
             help="clip unless given; siglip2, hf-hub:OWNER/REPO or ARCHITECTURE/PRETRAINED.",
         ),
@@ -36,17 +34,19 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Index a folder as a collection. Run again, it refreshes."""
-    from beholder.core.workflows.collections import collections, indexing
-
-    home = open_home()
-
     if limit and no_limit:
         raise BeholderError("Give --limit or --no-limit, not both.")
-    subset: collections.Subset = None if no_limit else limit or "as before"
-    with progress() as report:
-        done = indexing.add(
-            home, name, folder, model or (), subset, tags, vectors or (), report, ray
-        )
+    collection = open_home(ignore).add(
+        name,
+        folder,
+        model=model,
+        tags=tags,
+        vectors=vectors,
+        limit=None if no_limit else limit or "as before",
+        ray=ray,
+    )
+    done = collection.indexed
+    assert done
     if as_json:
         say_json(asdict(done))
         return
@@ -55,5 +55,5 @@ def add(
     say(f"Added {counted(done.added, 'image')}. {name} has {done.images:,}.")
     for notice in done.notices:
         say(notice)
-    if not limit and (earlier := collections.named(home, name).subset):
-        say(f"It keeps its earlier --limit of {earlier:,}, which --no-limit lifts.")
+    if not limit and collection.limit:
+        say(f"It keeps its earlier --limit of {collection.limit:,}, which --no-limit lifts.")

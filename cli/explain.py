@@ -1,7 +1,7 @@
 """`beholder explain` and `beholder doubts`"""
 
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -11,13 +11,11 @@ from beholder.cli.terminal import (
     ConceptName,
     FromGroup,
     User,
+    ignore,
     open_home,
-    progress,
     say,
     say_json,
 )
-
-LISTED = 20
 
 
 def explain(
@@ -29,36 +27,13 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Show which marks and phrases give an image its score."""
-    from beholder.core.workflows.collections import pictures
-    from beholder.core.workflows.profiles import explanations
-    from beholder.core.workflows.search.context import Context
-
-    home = open_home()
-
-    with progress() as report:
-        context = Context.of_profile(home, collection, concept, user, report, group)
-        why = explanations.explain(context, explanations.image_of(context, file))
-    files = pictures.file_names(home, list(why.influences), context.collection.id)
-    judged = context.own_profile.marks
-    marks: list[dict[str, Any]] = [
-        {"file": files[i], "influence": size, "mark": judged[i]}
-        for i, size in why.influences.items()
-    ]
-    fragile = [files[image] for image in why.fragility.images] if why.fragility else []
+    why = open_home(ignore).profile(concept, user, group=group).explain(collection, file)
     if as_json:
-        parts = [asdict(part) for part in why.parts]
-        say_json(
-            {"marks": marks, "probability": why.probability, "parts": parts, "rests_on": fragile}
-        )
-        return
-    say(f"Probability {why.probability:.1%}. Its log-odds are the sum of:")
-    for part in why.parts:
-        say(f"{part.log_odds:+7.2f}  {part.kind}: {part.text}")
-    say("The marks that move them most:")
-    for mark in marks[:LISTED]:
-        say("{influence:+7.2f}  {mark:<10}  {file}".format(**mark))
-    if why.warning:
-        say(f"{why.warning} ({', '.join(fragile)})")
+        marks, parts = list(map(asdict, why.influences)), list(map(asdict, why.parts))
+        rest = {"probability": why.probability, "parts": parts, "rests_on": why.rests_on}
+        say_json({"marks": marks} | rest)
+    else:
+        say(str(why))
 
 
 def doubts(
@@ -69,23 +44,8 @@ def doubts(
     as_json: AsJson = False,
 ) -> None:
     """List marks by how likely each is a slip."""
-    from beholder.core.workflows.collections import pictures
-    from beholder.core.workflows.profiles import doubts as workflow
-    from beholder.core.workflows.search.context import Context
-
-    home = open_home()
-
-    with progress() as report:
-        context = Context.of_profile(home, collection, concept, user, report, group)
-        chances = workflow.doubts(context)
-    files, judged = (
-        pictures.file_names(home, list(chances), context.collection.id),
-        context.own_profile.marks,
-    )
-    marks: list[dict[str, Any]] = [
-        {"file": files[i], "doubt": doubt, "mark": judged[i]} for i, doubt in chances.items()
-    ]
+    marks = open_home().profile(concept, user, group=group).doubt_list(collection)
     if as_json:
-        say_json({"marks": marks})
+        say_json({"marks": list(map(asdict, marks))})
     else:
-        say("\n".join("{doubt:6.1%}  {mark:<10}  {file}".format(**mark) for mark in marks))
+        say("\n".join(f"{each.doubt:6.1%}  {each.mark:<10}  {each.file}" for each in marks))

@@ -11,12 +11,8 @@ from beholder.cli.terminal import (
     FromGroup,
     User,
     open_home,
-    progress,
     say,
 )
-from beholder.core.names import counted
-
-NAMED = 10
 
 
 def label(
@@ -35,30 +31,14 @@ def label(
     group: FromGroup = False,
 ) -> None:
     """Give every image a probability and a label. The user's own marks are kept."""
-    from beholder.core.workflows.profiles import label_exports, personal
-    from beholder.core.workflows.profiles.labelling import Labelling
-    from beholder.core.workflows.search.context import Context
-
-    home = open_home()
-
-    with progress() as report:
-        context = Context.of_profile(home, collection, concept, user, report, group)
-        labelling = Labelling(context, threshold)
-        missing = label_exports.write(labelling, out)
-    say(f"Wrote {out}. {labelling.summary}")
-    if missing:
-        some = ", ".join(missing[:NAMED]) + ", …" * (len(missing) > NAMED)
-        gone = counted(len(missing), "file")
-        say(f"{gone} had left the disk and got no copy (see missing.csv): {some}", err=True)
-    if quality := labelling.quality():
-        say(
-            "; ".join(
-                f"{name} {value} ({span})" for name, value, span in labelling.readings(quality)
-            )
-        )
+    labels = open_home().profile(concept, user, group=group).labels(collection, threshold)
+    labels.save(out)
+    say(f"Wrote {out}. {labels.summary}")
+    if labels.readings:
+        say("; ".join(f"{name} {value} ({span})" for name, value, span in labels.readings))
     else:
-        if labelling.audit_notice:
-            say(labelling.audit_notice)
+        if labels.audit_notice:
+            say(labels.audit_notice)
         say("To learn how good the predictions are, mark an audit on the Concepts page.")
-    if notice := personal.plateau_notice(context):
+    if notice := labels.plateau_notice:
         say(notice)

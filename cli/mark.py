@@ -18,13 +18,5 @@ def mark(
     user: User,
 ) -> None:
     """Import marks from a table, all or none."""
-    from beholder.core.workflows.profiles import mark_tables
-
-    home = open_home()
-
-    done = mark_tables.import_table(home, collection, concept, table, user)
+    done = open_home().profile(concept, user).mark(collection, table)
     say(f"Read marks for {counted(done.images, 'image')}; {done.changed:,} new or changed.")
-    for notice in done.notices:
-        say(notice, err=True)
-    if done.contradicted:
-        say(f"{counted(done.contradicted, 'image')} had differing rows; the last stands.", err=True)

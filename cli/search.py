@@ -11,14 +11,11 @@ from beholder.cli.terminal import (
     OneModel,
     StageNumber,
     open_home,
-    progress,
     say,
     say_json,
 )
-from beholder.core import names
-from beholder.core.attributes.attribute import Attribute
 from beholder.core.learning.mode import Mode
-from beholder.core.learning.stage import DEFAULT_STAGE, Stage
+from beholder.core.learning.stage import DEFAULT_STAGE
 
 
 def search(
@@ -40,21 +37,22 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """List the best images that the user has not marked."""
-    from beholder.core.workflows.search.context import Search
-    from beholder.core.workflows.search.new_rounds import top_results
-
-    home = open_home()
-
-    given = tuple(
-        Attribute(names.tidy(text, "attribute"), is_positive)
-        for is_positive, texts in ((True, positive), (False, negative))
-        for text in texts or ()
+    found = (
+        open_home()
+        .collection(collection)
+        .rank(
+            query,
+            k,
+            user=user,
+            concept=concept,
+            mode=mode,
+            group=group,
+            stage=stage,
+            model=model,
+            positive=positive,
+            negative=negative,
+        )
     )
-    asked = Search(collection, query, user, concept, Stage(stage), model, given, mode, group)
-    with progress() as report:
-        found = top_results(home, asked, k, report)
-    for notice in found.notices:
-        say(notice, err=True)
     ranking = found.ranking
     results = list(zip(found.files, ranking.scores, strict=True))
     if as_json:

@@ -12,35 +12,20 @@ from beholder.core.names import counted
 
 def sessions(user: OnlyUser = None, as_json: AsJson = False) -> None:
     """List sessions, the newest first, with their metrics."""
-    from beholder.core.workflows.sessions import metrics, rounds
-    from beholder.core.workflows.sessions import sessions as workflow
-
-    home = open_home()
-
-    found = workflow.matching(home, workflow.Filter(user))
-    made = workflow.marks_made(home, found)
-    scores = metrics.scores(rounds.of_sessions(home, (session.id for session in found)))
-    scored = metrics.grouped(scores, lambda score: score.session)
-    means = {session.id: metrics.by_condition(scored.get(session.id, [])) for session in found}
+    found = open_home().session_summaries(user)
     if as_json:
-        listed = [
-            asdict(session)
-            | {
-                "started": session.started.isoformat(),
-                "marks": made[session.id],
-                "metrics": {name: asdict(mean) for name, mean in means[session.id].items()},
-                "rankings": [asdict(score) for score in scored.get(session.id, [])],
-            }
-            for session in found
-        ]
-        say_json({"sessions": listed})
+        listed = [asdict(each) for each in found]
+        for each in listed:
+            each["session"]["started"] = each["session"]["started"].isoformat()
+        say_json({"sessions": [each.pop("session") | each for each in listed]})
         return
-    for session in found:
+    for summary in found:
+        session = summary.session
         state = " (open)" if session.is_open else ""
         say(f"{session.started:%Y-%m-%d %H:%M}  {session.user}  {session.title}{state}")
-        for concept, count in made[session.id].items():
+        for concept, count in summary.marks.items():
             say(f"  {concept}: {counted(count, 'mark')}")
-        for condition, mean in means[session.id].items():
+        for condition, mean in summary.metrics.items():
             say(
                 f"  {condition:<30} P@5 {mean.p_at_5:.2f}  P@10 {mean.p_at_10:.2f}  "
                 f"nDCG@10 {mean.ndcg_at_10:.2f}  {mean.judged:.0%} judged"
@@ -55,13 +40,7 @@ def export(
     user: OnlyUser = None,
 ) -> None:
     """Write marks, rankings and metrics as CSV, or as TREC qrels and runs."""
-    from beholder.core.workflows.sessions.sessions import Filter
-    from beholder.core.workflows.storage import export_folders, exports
-
-    home = open_home()
-
-    written = export_folders.write(home, out, exports.Format(form), Filter(user))
-    say(f"Wrote {', '.join(written)} to {out}")
+    say(f"Wrote {', '.join(open_home().export(out, form, user))} to {out}")
 
 
 def import_export(
@@ -71,8 +50,4 @@ def import_export(
     ] = None,
 ) -> None:
     """Merge a colleague's marks, attributes and sessions. What is here already is left alone."""
-    from beholder.core.workflows.storage import merging
-
-    home = open_home()
-
-    say(str(merging.merge(home, path, as_user)))
+    say(str(open_home().import_export(path, as_user)))

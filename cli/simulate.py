@@ -11,12 +11,11 @@ from beholder.cli.terminal import (
     OneModel,
     StageNumber,
     open_home,
-    progress,
     say,
     say_json,
 )
 from beholder.core.learning.mode import Mode
-from beholder.core.learning.stage import DEFAULT_STAGE, Stage
+from beholder.core.learning.stage import DEFAULT_STAGE
 
 
 def simulate(
@@ -31,24 +30,11 @@ def simulate(
     as_json: AsJson = False,
 ) -> None:
     """Measure how fast a stage learns, with a simulated user and known labels."""
-    from beholder.core.learning.simulation import Protocol
-    from beholder.core.workflows.search import simulations
-
-    home = open_home()
-
-    protocol = Protocol(mode or (Mode.TEACH if stage == Stage.PERSONAL else Mode.FIND), noise=noise)
-    truth, left_out = simulations.truth_from_table(home, collection, concepts)
-    with progress() as report:
-        played = simulations.simulate(
-            home, collection, truth, Stage(stage), protocol, model, report
-        )
-    for notice in filter(None, [left_out, *played.notices]):
-        say(notice, err=True)
+    own = open_home().collection(collection)
+    points = own.simulate(concepts, stage=stage, mode=mode, model=model, noise=noise).points
     if as_json:
-        say_json(
-            {point.marks: {"ap": point.ap, "p_at_10": point.p_at_10} for point in played.curve}
-        )
+        say_json({point.marks: {"ap": point.ap, "p_at_10": point.p_at_10} for point in points})
         return
     say("marks     AP   P@10  (on held-out images)")
-    for point in played.curve:
+    for point in points:
         say(f"{point.marks:5}  {point.ap:.3f}  {point.p_at_10:.3f}")

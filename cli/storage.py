@@ -11,11 +11,7 @@ from beholder.core.names import counted
 
 def backup(file: Annotated[Path, typer.Argument(help="The zip to write.")]) -> None:
     """Copy the database, the uploads and the vectors to one file. The app can go on running."""
-    from beholder.core.workflows.storage import backups
-
-    home = open_home()
-
-    backups.backup(home, file)
+    open_home().backup(file)
     say(f"Wrote {file}")
 
 
@@ -24,24 +20,13 @@ def restore(
     yes: Yes = False,
 ) -> None:
     """Put everything back as it was at a backup. The app can go on running."""
-    from beholder.core.workflows.storage import backups
-
-    done = backups.restore(
-        open_home(), file, None if yes else lambda warning: confirm(warning, yes)
-    )
-    say(f"Restored {file}.")
-    if done.withdrawn:
-        say(f"Left out {counted(done.withdrawn, 'participant')} who withdrew.")
-    if done.lost_marks:
-        say(f"Took out {counted(done.lost_marks, 'mark')} that the backup lacks.")
+    notices: list[str] = []
+    done = open_home(notices.append).restore(file, None if yes else confirm)
+    say("\n".join([f"Restored {file}.", *notices]))
     if done.aside:
         say(f"The database from before is kept as {done.aside}")
 
 
 def move() -> None:
     """Move the database from SQLite to the PostgreSQL server in BEHOLDER_DATABASE_URL."""
-    from beholder.core.workflows.storage import moving
-
-    home = open_home()
-
-    say(f"Moved {counted(moving.to_postgres(home), 'row')}.")
+    say(f"Moved {counted(open_home().move_to_postgres(), 'row')}.")

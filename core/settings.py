@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import platformdirs
 from pydantic import Field, HttpUrl, PositiveFloat, SecretStr, ValidationError, field_validator
@@ -47,9 +47,10 @@ class Settings(BaseSettings):
         return home.expanduser().resolve()
 
 
-def read_settings() -> Settings:
+def read_settings(**given: Any) -> Settings:
+    """The environment's settings, but for those that are `given`."""
     try:
-        return Settings()
+        return Settings(**given)
     except ValidationError as error:
         fault = error.errors()[0]
         raise BeholderError(f"BEHOLDER_{str(fault['loc'][0]).upper()}: {fault['msg']}.") from None

@@ -63,6 +63,23 @@ class StudyResults:
             same += [rounds.reproduce(shown, each).images == each.images for each in shown.rankings]
         return same.count(False), len(same)
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table of the export, by name."""
+        frozen = [
+            {"concept": c, **asdict(a)} for c, own in self.study.attributes.items() for a in own
+        ]
+        return {
+            "participants": self.progress,
+            "exclusions": self.exclusions,
+            "attributes": pd.DataFrame(frozen),
+            **{name: table for name, table in vars(self.records).items() if name != "rounds"},
+            "summary": _by_measure({name: self.summary(name) for name in outcomes.MEASURES}),
+            "tests": _by_measure({name: self.tests(name) for name in outcomes.MEASURES}),
+            "agreement": raters.agreement(self.marks),
+            "consensus": raters.consensus(self.marks),
+            "ownership": self.ownership,
+        }
+
     def files(self) -> dict[str, bytes]:
         findings = report.Findings(
             self.design,
@@ -75,26 +92,12 @@ class StudyResults:
             self.progress,
             ownership.verdict(self.ownership),
         )
-        frozen = [
-            {"concept": c, **asdict(a)} for c, own in self.study.attributes.items() for a in own
-        ]
-        tables = {
-            "participants": self.progress,
-            "exclusions": self.exclusions,
-            "attributes": pd.DataFrame(frozen),
-            **{name: table for name, table in vars(self.records).items() if name != "rounds"},
-            "summary": _by_measure(findings.summaries),
-            "tests": _by_measure(findings.tests),
-            "agreement": findings.agreement,
-            "consensus": raters.consensus(self.marks),
-            "ownership": self.ownership,
-        }
         trec = exports.trec(self.records.rounds, lambda place, _: f"condition{place + 1}")
         return {
             "report.html": report.html(findings).encode(),
             "table.tex": report.latex(findings).encode(),
             "design.toml": self.design.toml().encode(),
-            **{f"{name}.csv": _csv(table) for name, table in tables.items()},
+            **{f"{name}.csv": _csv(table) for name, table in self.tables().items()},
             **{f"trec/{name}": content for name, content in trec.items()},
         }
 
