@@ -12,6 +12,7 @@ test: lint
 
 test-postgres: .venv/.dev
 	$(BIN)/pytest --postgres tests --ignore tests/browser
+	$(BIN)/pytest --postgres tests/browser/test_actions.py -k "analyzer or concepts or studies"
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.speed $(DATA) $(PARTS)
