@@ -17,7 +17,7 @@ from beholder.core.progress import Report
 from beholder.core.settings import Settings, read_settings
 from beholder.core.tables.matching import Files
 from beholder.core.workflows import home as workflow
-from beholder.core.workflows.collections import collections, indexing, tag_tables
+from beholder.core.workflows.collections import collections, defining, indexing, tag_tables
 from beholder.core.workflows.profiles import examples, profiles
 from beholder.core.workflows.search.suggestions import NO_KEY
 from beholder.core.workflows.sessions import metrics, rounds, sessions
@@ -113,7 +113,7 @@ class Home(workflow.Home):
         with feedback.working(self.on_progress) as report, ExitStack() as stack:
             if is_frame:  # It is checked first, and stored once there is a collection to hold it.
                 table = stack.enter_context(arguments.table_file(tags, "tags"))
-                collections.require_images(self, folder)
+                defining.require_images(self, folder)
                 tag_tables.check(table, Files(folders.image_paths(folder, self.cache), folder))
             done = indexing.add(self, name, folder, models, limit, file, ready, report, ray)
             if is_frame:

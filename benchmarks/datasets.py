@@ -17,7 +17,7 @@ from beholder.core.learning.ranker import Ranker
 from beholder.core.learning.simulation import Protocol
 from beholder.core.learning.stage import Stage
 from beholder.core.vectors import Flags, Floats, Rows
-from beholder.core.workflows.collections import collections, embeddings, indexing
+from beholder.core.workflows.collections import collections, indexes, indexing
 from beholder.core.workflows.search import simulations
 from beholder.core.workflows.search.context import Search
 from beholder.pages.server.served import home
@@ -69,7 +69,7 @@ def concepts(dataset: str) -> Iterator[Concept]:
         indexing.add(
             home(), dataset, folder(dataset) / "images", Model.built_in(), vector_files=ready
         )
-    index = embeddings.index(collections.named(home(), dataset))
+    index = indexes.index(collections.named(home(), dataset))
     truth, _ = simulations.truth_from_table(home(), dataset, folder(dataset) / "concepts.csv")
     for name, images in truth.items():
         yield Concept(dataset, name, index.files, ~index.without(images))

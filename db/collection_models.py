@@ -5,17 +5,20 @@ from typing import Any
 from sqlalchemy import BigInteger
 from sqlalchemy.orm import Mapped, mapped_column
 
-from beholder.db.base import Base, Numbered, part_of
+from beholder.db.base import Base, Numbered, part_of, random_id
 
 
 class Collection(Numbered):
     __tablename__ = "collections"
 
+    uid: Mapped[str] = mapped_column(default=random_id, server_default="")
+    """Names its own files in the cache."""
     name: Mapped[str]
     key: Mapped[str | None] = mapped_column(unique=True)
     """None once removed. The row stays, so that past sessions can name their images."""
     folder: Mapped[str]
     models: Mapped[list[str]]
+    """Each encoder's name if it is built in, or else its spec as JSON."""
     subset: Mapped[int | None]
     tags_file: Mapped[str | None]
     tags: Mapped[list[str]] = mapped_column(default=list)

@@ -9,6 +9,7 @@ from beholder.db.collection_models import Collection, Fact, File, Fingerprint
 from beholder.db.database import Db, Record
 from beholder.db.lookup import chunks
 from beholder.db.models import Mark
+from beholder.db.studies import LAUNCHED
 from beholder.db.study_models import Study
 
 
@@ -33,7 +34,7 @@ def raise_revisions(db: Db, by: int = 1) -> None:
 
 def launched_study(db: Db, collection_id: int) -> str | None:
     using = select(Study).filter_by(collection_id=collection_id)
-    study = db.scalar(using.where(Study.state.in_(["open", "closed"])).limit(1))
+    study = db.scalar(using.where(Study.state.in_(LAUNCHED)).limit(1))
     return study.design["name"] if study else None
 
 
@@ -116,6 +117,15 @@ def places(db: Db, images: Iterable[str]) -> Iterator[Record]:
     for chunk in chunks(images):
         found = query.where(File.image.in_(chunk))
         yield from db.execute(found.order_by(File.present.desc(), File.path))
+
+
+def holders(db: Db, images: Iterable[str]) -> list[str]:
+    """The `uid` of each collection that holds or held one of the images, the oldest first."""
+    query = select(Collection.id, Collection.uid).join(File).distinct()
+    found = (
+        row for some in chunks(images) for row in db.execute(query.where(File.image.in_(some)))
+    )
+    return [uid for _, uid in sorted(set(found))]
 
 
 def set_tags(db: Db, collection_id: int, tags: list[str] | None) -> None:

@@ -9,6 +9,30 @@ from beholder.db.database import Db, Record
 from beholder.db.models import Round, User
 from beholder.db.study_models import Item, Participant, Study, Task, Visit
 
+LAUNCHED = ("open", "closed")
+
+
+def study(db: Db, study_id: int) -> Study:
+    return db.get_one(Study, study_id)
+
+
+def unpinned(db: Db) -> Sequence[Study]:
+    """The launched studies that have no snapshot."""
+    return db.scalars(select(Study).filter_by(snapshot=None).where(Study.state.in_(LAUNCHED))).all()
+
+
+def pin(db: Db, study_id: int, snapshot: str) -> str:
+    """Gives the study's snapshot, which is this one unless it had one already."""
+    row = study(db, study_id)
+    row.snapshot = row.snapshot or snapshot
+    return row.snapshot
+
+
+def shown_as(db: Db, token: str) -> Record | None:
+    """An item's `image` and `expected` answer, and its study's `snapshot`."""
+    chosen = select(Item.image, Item.expected, Study.snapshot).join_from(Item, Task).join(Visit)
+    return db.execute(chosen.join(Participant).join(Study).where(Item.token == token)).first()
+
 
 def finished_tasks(db: Db, study_id: int) -> Sequence[Record]:
     """Each task's `id`, `round_id`, `position`, `session` and `participant`."""

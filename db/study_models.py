@@ -24,6 +24,10 @@ class Study(Numbered):
     collection_id: Mapped[int] = part_of("collections")
     attributes: Mapped[dict[str, Any]] = mapped_column(default=dict)
     """By concept, as they were at the launch."""
+    snapshot: Mapped[str | None]
+    """What it ranks and shows, as it was at the launch."""
+    settings: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}")
+    """The learner's, as they were at the launch."""
     token: Mapped[str] = mapped_column(unique=True, default=secret)
     invited: Mapped[int] = mapped_column(default=0)
     withdrawn: Mapped[int] = mapped_column(default=0)

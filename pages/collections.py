@@ -8,7 +8,7 @@ import streamlit as st
 from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.images.folders import SUFFIXES
-from beholder.core.workflows.collections import collections, jobs
+from beholder.core.workflows.collections import collections, defining, jobs
 from beholder.core.workflows.collections.collections import Sample
 from beholder.pages.collection.card import collection_card
 from beholder.pages.controls import pickers
@@ -36,7 +36,7 @@ def from_folder() -> None:
         if not folder.strip():
             raise BeholderError("Type the folder's path first.")
         path = Path(folder.strip().strip("\"'"))
-        jobs.start(collections.define(home(), name.strip() or path.name, path, models, subset))
+        jobs.start(defining.define(home(), name.strip() or path.name, path, models, subset))
 
     with Action("add folder").form() as add:
         folder = st.text_input(
@@ -61,7 +61,7 @@ def from_folder() -> None:
 def from_upload() -> None:
     def define() -> None:
         uploads = [(file.name, file) for file in files]
-        jobs.start(collections.upload(home(), name.strip() or "Uploads", uploads, models))
+        jobs.start(defining.upload(home(), name.strip() or "Uploads", uploads, models))
 
     with Action("add uploads").form() as add:
         files = st.file_uploader(
@@ -78,7 +78,7 @@ def from_upload() -> None:
 
 def samples() -> None:
     def define(sample: Sample) -> None:
-        jobs.start(collections.define_sample(home(), sample))
+        jobs.start(defining.define_sample(home(), sample))
 
     for sample, (title, about) in SAMPLES.items():
         with st.container(border=True):

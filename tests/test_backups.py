@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from beholder.core.judgment import Judgment
-from beholder.core.workflows.collections import collections, pictures
+from beholder.core.workflows.collections import collections, defining, pictures
 from beholder.core.workflows.profiles import marking, profiles
 from beholder.core.workflows.storage import backups
 from beholder.core.workflows.studies import lifecycle, participants
@@ -45,7 +45,7 @@ def test_a_backup_takes_uploads_to_another_home(
     cached, faces_folder, beholder, configure, empty_home, tmp_path
 ):
     content = (faces_folder / face(1)).read_bytes()
-    uploaded = collections.upload(home(), "Uploads", [("é.jpg", io.BytesIO(content))])
+    uploaded = defining.upload(home(), "Uploads", [("é.jpg", io.BytesIO(content))])
     beholder("add", "Uploads", uploaded.folder)
     beholder("backup", tmp_path / "b.zip")
     empty_home.rename(tmp_path / "lost")

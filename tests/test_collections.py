@@ -10,7 +10,6 @@ import time
 import zipfile
 from http.server import SimpleHTTPRequestHandler
 
-import numpy as np
 import pytest
 from PIL import Image
 from torchvision.datasets import OxfordIIITPet
@@ -18,7 +17,13 @@ from torchvision.datasets import OxfordIIITPet
 from beholder.core.encoders import engines
 from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
-from beholder.core.workflows.collections import collections, embeddings, indexing, jobs, pictures
+from beholder.core.workflows.collections import (
+    collections,
+    defining,
+    indexing,
+    jobs,
+    pictures,
+)
 from beholder.core.workflows.collections.collections import Sample
 from beholder.core.workflows.profiles import profiles
 from beholder.pages.server.served import home
@@ -119,7 +124,7 @@ def test_indexing_resumes_where_it_stopped(tmp_path):
 
 
 def test_indexing_that_was_stopped_stays_stopped(lay_out):
-    collection = collections.define(home(), "set", lay_out({"a.jpg": 1}))
+    collection = defining.define(home(), "set", lay_out({"a.jpg": 1}))
     jobs.cancel(collection)
     jobs.resume(home())
     assert jobs.latest(collection) is None and collections.named(home(), "set").pending
@@ -151,8 +156,8 @@ def test_indexing_ends_when_its_collection_is_taken_from_it(lay_out, beholder, t
 
 
 def test_removing_twice_spares_a_new_collection_of_that_name(lay_out):
-    collections.remove(old := collections.define(home(), "set", folder := lay_out({"a.jpg": 1})))
-    collections.define(home(), "set", folder)
+    collections.remove(old := defining.define(home(), "set", folder := lay_out({"a.jpg": 1})))
+    defining.define(home(), "set", folder)
     with pytest.raises(BeholderError, match="removed"):
         collections.remove(old)
     assert collections.exists(home(), "set")
@@ -169,7 +174,7 @@ def test_a_name_follows_its_images_and_not_their_file_names(lay_out, beholder, i
         shutil.rmtree(root / "2023")
     else:
         with pytest.raises(BeholderError, match="Choose another"):
-            collections.define(home(), "photos", root / "copy")
+            defining.define(home(), "photos", root / "copy")
     assert "Choose another" in beholder.error("add", "photos", root / "2024")
     done = beholder.json("add", "photos", root / "copy")
     assert (done["added"], done["images"], done["left"]) == (0, 4, 0)
@@ -185,8 +190,8 @@ def test_a_zip_and_its_folder_give_the_same_collection(lay_out):
             archive.write(path, path.relative_to(folder))
     damaged = io.BytesIO(packed.getvalue().replace(b"damaged", b"DAMAGED"))
     for each in (
-        collections.define(home(), "set", folder),
-        collections.upload(home(), "zip", [("a.zip", damaged)]),
+        defining.define(home(), "set", folder),
+        defining.upload(home(), "zip", [("a.zip", damaged)]),
     ):
         assert [s.file for s in indexing.refresh(each).skipped] == ["i.NEF", "j.jxl", "k.jpg"]
         assert set(collections.images_by_path(each)) == set(used)
@@ -269,20 +274,6 @@ def test_a_bad_tag_table_leaves_no_collection(lay_out, beholder):
     assert described("set")["a.jpg"].tags == ("Hat", "pug")
 
 
-def test_ready_vectors_are_matched_by_file_and_checked(lay_out, beholder, tmp_path):
-    folder, query = (
-        lay_out({"a.jpg": 1, "b.jpg": 2}),
-        embeddings.text_vectors(home(), Model.CLIP, [GUILTY])[0],
-    )
-    add = ("add", "set", folder, "--vectors", tmp_path / "v.npz")
-    np.savez(tmp_path / "v.npz", files=["b.jpg", "a.jpg"], vectors=np.ones((2, 768)))
-    assert "shape" in beholder.error(*add) and not collections.every(home())
-    np.savez(tmp_path / "v.npz", files=["b.jpg", "a.jpg"], vectors=[5 * query, -query])
-    beholder(*add)
-    results = beholder.json("search", "set", GUILTY, "--stage", 1)["results"]
-    assert {r["file"]: round(r["score"], 3) for r in results} == {"b.jpg": 1, "a.jpg": -1}
-
-
 def test_the_pets_come_through_torchvision_with_their_breeds(lay_out, monkeypatch):
     folder = lay_out(
         {
@@ -298,7 +289,7 @@ def test_the_pets_come_through_torchvision_with_their_breeds(lay_out, monkeypatc
                 archive.add(folder / name, name)
             digest = hashlib.md5((folder / f"{name}.tar.gz").read_bytes()).hexdigest()
             resources.append((f"{server.url}/{name}.tar.gz", digest))
-        pets = collections.define_sample(home(), Sample.PETS)
+        pets = defining.define_sample(home(), Sample.PETS)
         monkeypatch.setattr(OxfordIIITPet, "_RESOURCES", [(f"{server.url}/missing.tar.gz", "")])
         jobs.start(pets)
         assert "Check your connection" in finished(pets).error

@@ -19,7 +19,7 @@ from sqlalchemy import Engine, MetaData, event, insert
 
 from beholder.cli.app import run
 from beholder.core.encoders.models import Model
-from beholder.core.workflows.collections import collections, embeddings
+from beholder.core.workflows.collections import collections, indexes
 from beholder.core.workflows.profiles import marking, profiles
 from beholder.db import database, sqlite
 from beholder.pages.server.served import home
@@ -114,7 +114,7 @@ def test_200_kills_of_the_server_lose_and_double_no_confirmed_mark(uid, empty_ho
 def test_indexing_that_is_killed_again_and_again_gives_each_image_its_vector(
     faces, faces_folder, configure, tmp_path
 ):
-    known = embeddings.index(collections.named(home(), "faces"))
+    known = indexes.index(collections.named(home(), "faces"))
     configure(BEHOLDER_HOME=tmp_path / "other")
     add, moments = [*BEHOLDER, "add", "some", faces_folder, "--limit", "64"], random.Random(0)
     for _ in range(3):
@@ -125,7 +125,7 @@ def test_indexing_that_is_killed_again_and_again_gives_each_image_its_vector(
         process.kill()
         process.wait()
     subprocess.run(add, check=True)
-    own = embeddings.index(collections.named(home(), "some"))
+    own = indexes.index(collections.named(home(), "some"))
     nearest = (own.spaces[Model.CLIP].vectors @ known.spaces[Model.CLIP].vectors.T).argmax(axis=1)
     assert len(own.files) == 64 and [known.files[row] for row in nearest] == own.files
     assert sqlite.is_whole(tmp_path / "other/beholder.db")

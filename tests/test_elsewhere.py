@@ -11,7 +11,7 @@ import pytest
 from huggingface_hub import constants
 
 from beholder.core.encoders.models import Model
-from beholder.core.workflows.collections import collections, embeddings
+from beholder.core.workflows.collections import collections, indexes
 from beholder.pages.server.served import home
 from tests.conftest import face
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.sqlite
 
 
 def space(name):
-    return embeddings.index(collections.named(home(), name)).spaces[Model.CLIP]
+    return indexes.index(collections.named(home(), name)).spaces[Model.CLIP]
 
 
 def test_clip_retrievals_folder_is_read_if_the_model_is_the_same(

@@ -14,7 +14,7 @@ from beholder.core.encoders.models import Model
 from beholder.core.encoders.pixels import pixels
 from beholder.core.errors import BeholderError
 from beholder.core.vectors import unit
-from beholder.core.workflows.collections import collections, embeddings
+from beholder.core.workflows.collections import collections, embeddings, indexes
 from beholder.pages.server.served import home
 from tests.conftest import face
 
@@ -36,7 +36,7 @@ def expected(reference, faces_folder):
 
 
 def test_stored_vectors_are_those_of_open_clip(faces, expected):
-    space = embeddings.index(collections.named(home(), "faces")).spaces[Model.CLIP]
+    space = indexes.index(collections.named(home(), "faces")).spaces[Model.CLIP]
     assert (space.vectors[:8] * unit(expected[1])).sum(axis=1).mean() > 0.995
     assert space.norms[:8] == pytest.approx(np.linalg.norm(expected[1], axis=1), rel=0.03)
 
@@ -96,12 +96,12 @@ def test_threads_take_turns_on_the_device(expected):
 def test_indexing_and_searching_import_neither_torch_nor_telemetry(faces_folder):
     script = f"""
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from beholder.core.workflows import indexing, search, searching
-indexing.add("two", Path({str(faces_folder)!r}), subset=2)
-searching.top_results(search.Search("two", "a hat"), 1)
+from beholder.core.workflows.collections import indexing
+from beholder.core.workflows.search import context, new_rounds
+from beholder.pages.server.served import home
+indexing.add(home(), "two", Path({str(faces_folder)!r}), subset=2)
+new_rounds.top_results(home(), context.Search("two", "a hat"), 1)
 print(*[name for name, module in sys.modules.items() if module])
 """
     imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()

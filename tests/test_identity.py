@@ -11,10 +11,8 @@ from sqlalchemy import delete
 from beholder.core.encoders import batches
 from beholder.core.encoders.models import Model
 from beholder.core.images import colours, decoding, identity
-from beholder.core.studies import design
-from beholder.core.workflows.collections import collections, embeddings, indexing, pictures
+from beholder.core.workflows.collections import collections, indexes, indexing, pictures
 from beholder.core.workflows.profiles import examples
-from beholder.core.workflows.studies import lifecycle
 from beholder.db.collection_models import Fingerprint
 from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
@@ -114,21 +112,16 @@ def test_a_file_is_found_again_before_any_refresh(save, beholder):
     )
 
 
-@pytest.mark.parametrize("is_frozen", [False, True])
-def test_colours_that_were_misread_are_read_again_unless_frozen(save, faces, is_frozen):
+def test_colours_that_were_misread_are_read_again(save, faces):
     for number in range(2, 10):
         save(f"{number}.jpg", number)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(colours, "coding", lambda image: None)
         indexing.add(home(), "set", folder := save("a.jpg", icc_profile=LINEAR_RGB))
     forget_fingerprints()
-    if is_frozen:
-        small = {"name": "S", "collection": "set", "concepts": [GUILTY], "k": 2, "sessions": 1}
-        conditions = [{"name": "Plain", "stage": 1}, {"name": "Mine", "stage": 7}]
-        lifecycle.launch(home(), design.checked(small | {"rounds": 1, "conditions": conditions}))
 
     def stored():
-        index = embeddings.index(collections.named(home(), "set"))
+        index = indexes.index(collections.named(home(), "set"))
         thumbnail = Image.open(io.BytesIO(pictures.thumbnail(home(), images()["a.jpg"])))
         return index.spaces[Model.CLIP].vectors, np.mean(thumbnail)
 
@@ -136,5 +129,5 @@ def test_colours_that_were_misread_are_read_again_unless_frozen(save, faces, is_
     indexing.add(home(), "set", folder)
     new, brightness = stored()
     right = np.mean(decoding.open_picture(folder / "a.jpg", batches.DECODED_SIDE))
-    assert (abs(brightness - right) < 1) != is_frozen
-    assert (old != new).any(axis=1).tolist() == [False] * 8 + [not is_frozen]
+    assert abs(brightness - right) < 1
+    assert (old != new).any(axis=1).tolist() == [False] * 8 + [True]

@@ -12,7 +12,7 @@ from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.judgment import Judgment
 from beholder.core.learning.simulation import Protocol, taught
-from beholder.core.workflows.collections import collections, embeddings
+from beholder.core.workflows.collections import collections, indexes
 from beholder.core.workflows.profiles import examples, marking, profiles
 from beholder.core.workflows.profiles.labelling import Labelling
 from beholder.core.workflows.search import simulations
@@ -40,7 +40,7 @@ def test_a_simulation_asks_what_a_person_would_be_asked(beholder, mark, tagged):
     for _ in range(2):
         asked = beholder.files("faces", GUILTY, "--user", "ann", "--mode", "teach", "-k", 10)
         mark({file: file in tagged["hat"] for file in asked})
-    index = embeddings.index(collections.named(home(), "faces"))
+    index = indexes.index(collections.named(home(), "faces"))
     ranker, _ = simulations.unmarked_ranker(home(), Search("faces", GUILTY))
     answers = np.isin(index.files, list(tagged["hat"]))
     ((_, is_marked),) = taught(ranker, answers, np.ones(FACES, bool), Protocol(checkpoints=(20,)))

@@ -1,6 +1,5 @@
 """Studies with simulated participants, on the cartoon faces."""
 
-import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -22,7 +21,7 @@ from beholder.db import base
 from beholder.pages.server.served import home
 from benchmarks.simulated_participant import behind, take_session
 from benchmarks.study_checks import largest_differences
-from tests.conftest import FACES, GUILTY, every_row, face
+from tests.conftest import GUILTY, every_row
 from tests.llm_server import reply, serving
 
 pytestmark = pytest.mark.usefixtures("faces")
@@ -124,9 +123,7 @@ def test_participants_are_in_no_list_group_or_export(tagged):
     )
 
 
-def test_a_launch_freezes_the_design_the_attributes_and_the_collection(
-    configure, tagged, beholder, faces_folder, tmp_path
-):
+def test_a_launch_freezes_the_design_and_the_attributes(configure, tagged):
     with serving() as llm:
         configure(BEHOLDER_LLM_URL=llm.url)
         study = launch()
@@ -136,10 +133,8 @@ def test_a_launch_freezes_the_design_the_attributes_and_the_collection(
     assert used == {study.attributes[GUILTY]} and len(llm.requests) == 1
     with pytest.raises(BeholderError, match="frozen"):
         launch(k=3)
-    with pytest.raises(BeholderError, match="frozen"):
+    with pytest.raises(BeholderError, match="Delete the study first"):
         collections.remove(collections.named(home(), "faces"))
-    moved = shutil.copytree(faces_folder, tmp_path / "moved", ignore=lambda *_: [face(1)])
-    assert beholder.json("add", "faces", moved)["images"] == FACES
 
 
 def test_a_draft_is_replaced_only_by_its_own_id(beholder, tmp_path):

@@ -13,7 +13,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import ClientConnection, connect
 
 from beholder.core.studies import design
-from beholder.core.workflows.collections import collections
+from beholder.core.workflows.collections import collections, defining
 from beholder.core.workflows.studies import lifecycle, participants, taking_part
 from beholder.core.workflows.studies.lifecycle import Study
 from beholder.db import base, marks
@@ -33,7 +33,7 @@ def measure(place: Path) -> None:
         home(), design.template("set").model_copy(update={"concepts": [QUERY], "repeats": 0})
     )
     people = [_at_first_screen(study) for _ in range(PEOPLE)]
-    collections.define(home(), "photos", folder("stanford_dogs") / "images")  # The app resumes it.
+    defining.define(home(), "photos", folder("stanford_dogs") / "images")  # The app resumes it.
     with App(place) as app, ThreadPoolExecutor(PEOPLE) as pool:
         while not collections.named(home(), "photos").images:
             time.sleep(1)

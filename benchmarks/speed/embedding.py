@@ -12,7 +12,7 @@ from PIL import Image
 from beholder.core.encoders import engines, hub
 from beholder.core.encoders.models import Model
 from beholder.core.vectors import Floats, unit
-from beholder.core.workflows.collections import collections, embeddings, indexing
+from beholder.core.workflows.collections import collections, indexes, indexing
 from beholder.pages.server.served import home
 from benchmarks.datasets import folder, show
 from benchmarks.speed.timing import command
@@ -43,7 +43,7 @@ def _indexed(name: str, images: Path) -> Floats:
     started = time.perf_counter()
     count = indexing.add(home(), name, images).added
     show(f"Beholder, {name} photos (images/s)", [count / (time.perf_counter() - started)])
-    return embeddings.index(collections.named(home(), name)).spaces[Model.CLIP].vectors
+    return indexes.index(collections.named(home(), name)).spaces[Model.CLIP].vectors
 
 
 def _enlarged(photos: Sequence[Path], out: Path) -> Path:

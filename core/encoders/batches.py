@@ -20,7 +20,7 @@ from beholder.core.progress import Report, silent
 from beholder.core.vectors import Floats
 
 DECODED_SIDE = 336
-"""Half as much again as the models' input, so that a JPEG's coarse decoding hardly shows."""
+"""Half as much again as CLIP's input, so that a JPEG's coarse decoding hardly shows."""
 
 CHANGED = "changed since it was listed"
 
@@ -36,13 +36,19 @@ class Batch:
     """Why each of the other images cannot be read."""
 
 
+def decoded_side(model: Model) -> int:
+    return max(DECODED_SIDE, max(model.spec.size) * 3 // 2)
+
+
 def from_files(
-    paths: Mapping[str, Path], holds: Callable[[Path, str], bool] = identity.is_unchanged
+    paths: Mapping[str, Path],
+    model: Model,
+    holds: Callable[[Path, str], bool] = identity.is_unchanged,
 ) -> Load:
     """Loads each image from its path, if that still `holds` it."""
 
     def load(image: str) -> Image.Image:
-        picture = decoding.open_picture(paths[image], DECODED_SIDE)
+        picture = decoding.open_picture(paths[image], decoded_side(model))
         # Hours can pass between listing a file and embedding it.
         if not holds(paths[image], image):
             raise BeholderError(CHANGED)

@@ -50,7 +50,9 @@ class _Worker:
 
     def __call__(self, share: Mapping[str, Any]) -> dict[str, list[bytes]]:
         paths = dict(zip(map(str, share["image"]), map(Path, share["path"]), strict=True))
-        done = batches.embedded(self._model, list(paths), batches.from_files(paths), self._device)
+        done = batches.embedded(
+            self._model, list(paths), batches.from_files(paths, self._model), self._device
+        )
         return {"batch": [pickle.dumps(batch) for batch in done]}
 
 

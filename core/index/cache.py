@@ -4,6 +4,7 @@ import itertools
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,9 @@ class VectorCache:
     """
 
     def __init__(self, path: Path, dimensions: int) -> None:
-        self._path = path
-        self._record = np.dtype([("key", "V32"), ("vector", "<f2", dimensions), ("check", "<u8")])
+        self._path, self.dimensions = path, dimensions
+        fields = [("key", "V32"), ("vector", "<f2", dimensions), ("check", "<u8")]
+        self._record = np.dtype(fields, align=True)
         self._rows: dict[bytes, int] = {}
         self._known, self._last = 0, b""
         self._reading = threading.Lock()
@@ -35,13 +37,15 @@ class VectorCache:
         """Each key's place in the file, or -1."""
         with self._reading:
             self._catch_up()
+            if not self._rows:
+                return np.full(len(keys), -1, np.intp)
             return np.array([self._rows.get(bytes.fromhex(key), -1) for key in keys], np.intp)
 
     def missing(self, keys: Sequence[str]) -> list[str]:
-        return list(dict.fromkeys(itertools.compress(keys, (self.find(keys) < 0).tolist())))
+        return Layered([self]).missing(keys)
 
     def read(self, places: Rows) -> Floats:
-        vectors = np.empty((len(places), *self._record["vector"].shape), np.float32)
+        vectors = np.empty((len(places), self.dimensions), np.float32)
         for start in range(0, len(places), CHUNK):
             records = self._records(places[start : start + CHUNK])
             if (records["check"] != _checksums(records)).any():
@@ -51,7 +55,7 @@ class VectorCache:
         return vectors
 
     def add(self, keys: Sequence[str], vectors: Floats) -> None:
-        records = np.empty(len(keys), self._record)
+        records = np.zeros(len(keys), self._record)
         records["key"] = [bytes.fromhex(key) for key in keys]
         records["vector"] = vectors
         records["check"] = _checksums(records)
@@ -84,6 +88,35 @@ class VectorCache:
             keys = records["key"][whole].tolist()
             self._rows.update(zip(keys, places[whole].tolist(), strict=True))
             self._known, self._last = start + len(records), records[-1:].tobytes()
+
+
+@dataclass(frozen=True)
+class Layered:
+    """Several caches read as one, in which the first that has a key stands."""
+
+    caches: Sequence[VectorCache]
+
+    def find(self, keys: Sequence[str]) -> Rows:
+        """Each key's place, or -1."""
+        places = np.full(len(keys), -1, np.intp)
+        for layer, cache in enumerate(self.caches):
+            if (lacking := places < 0).any():
+                found = cache.find(list(itertools.compress(keys, lacking.tolist())))
+                places[lacking] = np.where(found < 0, -1, found * len(self.caches) + layer)
+        return places
+
+    def missing(self, keys: Sequence[str]) -> list[str]:
+        return list(dict.fromkeys(itertools.compress(keys, (self.find(keys) < 0).tolist())))
+
+    def read(self, places: Rows) -> Floats:
+        vectors = np.empty((len(places), self.caches[0].dimensions), np.float32)
+        within, layers = np.divmod(places, len(self.caches))
+        for layer, cache in enumerate(self.caches):
+            rows = np.flatnonzero(layers == layer)
+            for start in range(0, len(rows), CHUNK):
+                some = rows[start : start + CHUNK]
+                vectors[some] = cache.read(within[some])
+        return vectors
 
 
 def _checksums(records: NDArray[Any]) -> NDArray[np.uint64]:

@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,24 +10,30 @@ import numpy as np
 
 from beholder.core.encoders import batches, engines
 from beholder.core.encoders.models import Model
-from beholder.core.encoders.pixels import pixels
+from beholder.core.encoders.pixels import Pixels, pixels
 from beholder.core.errors import BeholderError
 from beholder.core.images import decoding
+from beholder.core.progress import Report, silent
 from beholder.core.tables.matching import Files
 from beholder.core.tables.reading import counted_rows
 from beholder.core.vectors import Floats, unit
 
-PROBES = 5
+PROBES, MOST_TRIED = 8, 1_000
 SAME_MODEL = 0.9
+EXACT = 0.99
+"""The cosine that two engines of one encoder reach."""
 
 
 @dataclass(frozen=True, eq=False)
 class ReadyVectors:
+    name: str
     rows: Mapping[str, int]
     """By path in the collection."""
     vectors: Floats
     notices: tuple[str, ...] = ()
-    """Of the rows that were left out."""
+    """Of the rows that were left out, and of a check that could not be made."""
+    is_exact: bool = False
+    """All that were checked are what Beholder would have got itself."""
 
 
 def read_vectors(path: Path, model: Model, files: Files) -> ReadyVectors:
@@ -58,33 +65,53 @@ def read_vectors(path: Path, model: Model, files: Files) -> ReadyVectors:
         why = matches.why_not(written[0]) if written else ""
         raise BeholderError(f"{path.name} names none of the folder's images. {why}".strip())
     left_out = f"{path.name}: Left out {counted_rows(absent, 'about other images', 'row')}."
-    return ReadyVectors(rows, vectors, (left_out,) if absent else ())
+    return ReadyVectors(path.name, rows, vectors, (left_out,) if absent else ())
 
 
-def checked(ready: ReadyVectors, model: Model, folder: Path, device: str | None) -> ReadyVectors:
-    """For clip-retrieval's vectors, by embedding a few of the images.
+def checked(
+    ready: ReadyVectors, model: Model, folder: Path, device: str | None, report: Report = silent
+) -> ReadyVectors:
+    """Refuses vectors that the encoder does not give, by embedding a few of the images.
 
-    Its default model is another with as many dimensions, and it scales vectors to length 1.
+    Vectors that were scaled to length 1, as clip-retrieval's are, get the encoder's length back.
     """
-    inputs = {}
-    for file, row in ready.rows.items():
-        try:
-            inputs[row] = pixels(decoding.open_picture(folder / file, batches.DECODED_SIDE), model)
-        except BeholderError:
-            continue
-        if len(inputs) == PROBES:
-            break
-    if not inputs:
-        raise BeholderError("None of the images that the vectors are for can be read.")
-    own = engines.for_images(model, device).images(list(inputs.values()))
+    inputs = _probes(ready, model, folder)
+    try:
+        if not inputs:
+            raise BeholderError("The images cannot be read.")
+        own = engines.for_images(model, device, report).images(list(inputs.values()))
+    except BeholderError as why:
+        notice = (
+            f"{ready.name} could not be checked, so its vectors serve this collection alone. {why}"
+        )
+        return replace(ready, notices=(*ready.notices, notice))
     theirs = ready.vectors[list(inputs)].astype(np.float32)
-    if (cosine := np.median((unit(own) * unit(theirs)).sum(axis=1))) < SAME_MODEL:
+    cosines = unit(own) @ unit(theirs).T
+    same = cosines.diagonal()
+    # Similar pictures have high cosines too, so each vector must also fit its own picture best.
+    fits = (same >= SAME_MODEL) & (same >= cosines.max(axis=0) - 0.01)
+    if fits.mean() < 0.75:
         raise BeholderError(
-            f"These are not {model.spec.title}'s vectors of these images: their cosine with its "
-            f"own is {cosine:.2f}. For CLIP, run clip-retrieval with --clip_model ViT-B/16."
+            f"{ready.name} does not hold {model.title}'s vectors of these images: "
+            f"{(~fits).sum()} of {len(fits)} that were tried differ from its own. Check --model, "
+            "and that the rows match the files. For CLIP, run clip-retrieval with "
+            "--clip_model ViT-B/16."
         )
     length = float(np.linalg.norm(own) / np.linalg.norm(theirs))
-    return replace(ready, vectors=ready.vectors * length)
+    vectors = ready.vectors if abs(length - 1) < 0.05 else ready.vectors * length
+    return replace(ready, vectors=vectors, is_exact=bool(same.min() >= EXACT))
+
+
+def _probes(ready: ReadyVectors, model: Model, folder: Path) -> dict[int, Pixels]:
+    """A few of the images that can be read, from all over the file, by row."""
+    files, found = list(ready.rows), {}
+    for at in np.random.default_rng(0).permutation(len(files))[:MOST_TRIED]:
+        with suppress(BeholderError):
+            picture = decoding.open_picture(folder / files[at], batches.decoded_side(model))
+            found[ready.rows[files[at]]] = pixels(picture, model)
+        if len(found) == PROBES:
+            break
+    return found
 
 
 def _npz(path: Path) -> tuple[list[str], Floats]:

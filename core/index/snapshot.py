@@ -59,10 +59,11 @@ class Snapshot:
         """The raw vectors, one row an image."""
         return self._arrays[f"vectors {self.models.index(model)}"].astype(np.float32)
 
-    def part(self, name: str) -> NDArray[Any] | None:
-        with suppress(KeyError):
-            return self._arrays[f"{name}.npy"]
-        return None
+    def __getitem__(self, part: str) -> NDArray[Any]:
+        return self._arrays[part]
+
+    def __contains__(self, part: str) -> bool:
+        return part in self._arrays
 
 
 def packed(texts: Sequence[str]) -> NDArray[np.uint8]:

@@ -15,17 +15,20 @@ class Space:
     vectors: Floats
     """One unit vector an image."""
     norms: Floats
+    pinned_sample: Rows | None = None
 
     @classmethod
-    def of(cls, raw: Floats) -> "Space":
+    def of(cls, raw: Floats, pinned_sample: Rows | None = None) -> "Space":
         """Scales `raw` where it lies, as a million vectors leave no room for a copy."""
         norms = np.sqrt(np.einsum("ij,ij->i", raw, raw))
         raw /= np.maximum(norms, 1e-12)[:, None]
-        return cls(raw, norms)
+        return cls(raw, norms, pinned_sample)
 
     @cached_property
     def sample(self) -> Rows:
         """The rows that the collection's statistics are taken from."""
+        if self.pinned_sample is not None:
+            return self.pinned_sample
         rows = np.random.default_rng(0).permutation(len(self.vectors))
         return np.sort(rows[:SAMPLE])
 

@@ -36,13 +36,7 @@ class Home:
         self.cache = self.folder / "cache"
         self.snapshots = self.folder / "snapshots"
         self.scratch = self.cache / "scratch"
-        self.image_vectors, self.text_vectors = (
-            {
-                m: VectorCache(self.cache / f"{m}-{kind}.vectors", m.spec.dimensions)
-                for m in Model.built_in()
-            }
-            for kind in ("images", "texts")
-        )
+        self.indexes = self.cache / "indexes"
         self.jobs: dict[int, Job] = {}
         """The latest indexing job of each collection."""
         self.locks: defaultdict[object, threading.Lock] = defaultdict(threading.Lock)
@@ -93,6 +87,11 @@ class Home:
         with self.locks["memory"]:
             for key in list(filter(is_outdated, cache := self._memory.get(kind, LRUCache(0)))):
                 del cache[key]
+
+    def vectors(self, model: Model, kind: str = "images") -> VectorCache:
+        """An encoder's cache of images, of texts, or of one collection's ready vectors."""
+        path = self.cache / f"{model.spec.key}-{kind}.vectors"
+        return self.remember("vectors", 64, path, lambda: VectorCache(path, model.spec.dimensions))
 
     def thumbnail(self, image: str) -> Path:
         return self.cache / "thumbnails" / image[:2] / f"{image}.jpg"

@@ -26,8 +26,6 @@ def collection_card(collection: Collection) -> None:
         about = [counted(collection.images, "image"), *(m.spec.title for m in collection.models)]
         if not collection.sample and not collection.is_uploaded:
             about.append(str(collection.folder))
-        if collections.is_frozen(collection):
-            about.append("frozen for a study, so a refresh takes in no files")
         st.caption(plain(" · ".join(about)))
         if job and is_running:
             _progress(collection, job)

@@ -8,7 +8,8 @@ import platform
 import sys
 import threading
 
-from beholder.core.workflows.collections import embeddings
+from beholder.core.workflows.collections import indexes
+from beholder.core.workflows.studies import pins
 from beholder.pages.server.served import home
 
 SLOW_IMPORTS = (
@@ -37,7 +38,8 @@ def warm_up() -> None:
 
 
 def _warm() -> None:
-    embeddings.warm_up(home())
+    pins.pin_older(home())
+    indexes.warm_up(home())
     for name in SLOW_IMPORTS:
         importlib.import_module(name)
     gc.freeze()  # Or the collector would now and then hold a click up to go through it all.

@@ -12,7 +12,7 @@ from beholder.core.judgment import decided
 from beholder.core.progress import Report, silent
 from beholder.core.tables.tags import NO, UNKNOWN, YES, Tags
 from beholder.core.vectors import Flags, Rows, top
-from beholder.core.workflows.collections import collections, embeddings
+from beholder.core.workflows.collections import collections, indexes
 from beholder.core.workflows.collections.collections import Collection
 from beholder.core.workflows.profiles.labelling import Labelling
 from beholder.core.workflows.profiles.profiles import Profile
@@ -68,7 +68,7 @@ def tags(collection: Collection, report: Report = silent) -> Tags:
 
 def index_rows(collection: Collection, files: list[str]) -> Rows:
     """-1 for a file that has no vector."""
-    images, rows = collections.images_by_path(collection), embeddings.index(collection).rows
+    images, rows = collections.images_by_path(collection), indexes.index(collection).rows
     return np.array([rows.get(images.get(file, ""), -1) for file in files], np.intp)
 
 

@@ -1,36 +1,31 @@
-"""Vectors for texts, images and collections. A process holds one copy of each, for all users."""
+"""Vectors for texts and images, from the cache or else from the encoder."""
 
 import functools
 import hashlib
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from beholder.core.attributes.vocabulary import NAMES, PHRASES
-from beholder.core.encoders import batches, engines, hub
+from beholder.core.encoders import batches, engines
 from beholder.core.encoders.batches import Batch
 from beholder.core.encoders.models import Model
-from beholder.core.errors import BeholderError
+from beholder.core.index.cache import Layered
 from beholder.core.index.index import Index
-from beholder.core.index.space import Space
-from beholder.core.names import counted
 from beholder.core.progress import Report, silent
 from beholder.core.vectors import Floats, unit
-from beholder.core.workflows.collections import collections, pictures
+from beholder.core.workflows.collections import pictures
 from beholder.core.workflows.collections.collections import Collection
 from beholder.core.workflows.home import Home
+from beholder.db import collections as queries
 
 TEXT_BATCH = 32
-KEPT = 3
-"""How many collections stay in memory."""
 
 
 def text_vectors(home: Home, model: Model, texts: Sequence[str], report: Report = silent) -> Floats:
     """Unit vectors."""
-    cache = home.text_vectors[model]
+    cache = home.vectors(model, "texts")
     keys = [hashlib.sha256(text.encode(errors="replace")).hexdigest() for text in texts]
     text_of = dict(zip(keys, texts, strict=True))
     new = sorted(cache.missing(keys), key=lambda key: len(text_of[key]))
@@ -67,7 +62,7 @@ def embed_files(
         home,
         model,
         list(paths),
-        batches.from_files(paths, functools.partial(pictures.holds, home)),
+        batches.from_files(paths, model, functools.partial(pictures.holds, home)),
         report,
     )
 
@@ -82,80 +77,57 @@ def keep(
         for image, thumbnail in batch.thumbnails.items():
             pictures.keep_thumbnail(home, image, thumbnail)
         if batch.thumbnails:
-            home.image_vectors[model].add(list(batch.thumbnails), batch.vectors)
+            home.vectors(model).add(list(batch.thumbnails), batch.vectors)
         problems |= batch.problems
         done += len(batch.thumbnails) + len(batch.problems)
-        report(f"Embedding with {model.spec.title}", done, total)
+        report(f"Embedding with {model.title}", done, total)
     return problems
 
 
+def of_collection(collection: Collection, model: Model) -> Layered:
+    """The collection's own ready vectors, over those that all collections share."""
+    home = collection.home
+    return Layered([home.vectors(model, f"ready-{collection.uid}"), home.vectors(model)])
+
+
 def image_vectors(
-    home: Home, models: Sequence[Model], images: Sequence[str], report: Report = silent
+    home: Home,
+    models: Sequence[Model],
+    images: Sequence[str],
+    report: Report = silent,
+    index: Index | None = None,
 ) -> tuple[list[str], list[Floats]]:
     """Those of the images, from any collection, that can be had, and each model's raw vectors.
 
-    An image that only another model has seen is embedded now, so marks survive a change of model.
+    The `index` comes first. An image that only another model has seen is embedded now, so marks
+    survive a change of model.
     """
-    caches = [home.image_vectors[model] for model in models]
-    load = functools.partial(pictures.best_copy, home, side=batches.DECODED_SIDE)
-    for model, cache in zip(models, caches, strict=True):
-        embed_images(home, model, cache.missing(images), load, report)
-    places = np.array([cache.find(images) for cache in caches])
-    found = places.min(axis=0) >= 0
-    raws = [cache.read(rows[found]) for cache, rows in zip(caches, places, strict=True)]
-    return list(itertools.compress(images, found)), raws
-
-
-def index(collection: Collection, report: Report = silent) -> Index:
-    home = collection.home
-    with home.locks["index", collection.id]:
-        # The old vectors are freed before the new ones are read.
-        home.forget("indexes", lambda kept: kept.id == collection.id and kept != collection)
-        return home.remember("indexes", KEPT, collection, lambda: _read_index(collection, report))
-
-
-def _read_index(collection: Collection, report: Report) -> Index:
-    files: dict[str, str] = {}
-    for path, image in collections.images_by_path(collection).items():
-        files.setdefault(image, path)
-    images, caches = list(files), collection.home.image_vectors
-    places = {model: caches[model].find(images) for model in collection.models}
-    for model, found in places.items():
-        if (found < 0).any() and not collections.named(collection.home, collection.name).pending:
-            lost = {i: files[i] for i in itertools.compress(images, found < 0)}
-            _embed_again(collection, model, lost, report)
-            places[model] = caches[model].find(images)
-    # While indexing runs, the model that is furthest decides, and one that lags is left out.
-    embedded = max((found >= 0 for found in places.values()), key=lambda has: has.sum())
-    if not embedded.any():
-        raise BeholderError(f"{collection.name} has no indexed images yet. Refresh it, or wait.")
-    images = list(itertools.compress(images, embedded.tolist()))
-    spaces = {
-        model: Space.of(caches[model].read(found[embedded]))
-        for model, found in places.items()
-        if (found[embedded] >= 0).all()
-    }
-    return Index(images, [files[image] for image in images], spaces)
-
-
-def _embed_again(
-    collection: Collection, model: Model, lost: dict[str, str], report: Report
-) -> None:
-    paths = {image: collection.folder / file for image, file in lost.items()}
-    if problems := embed_files(collection.home, model, paths, report):
-        raise BeholderError(
-            f"The cache has lost {counted(len(problems), 'image')} of {collection.name} that "
-            f"cannot be read from {collection.folder} now. Plug in its drive, or add the "
-            "folder again, wherever it is now, under the same name."
+    found = []
+    for model in models:
+        own = [i for i in images if i in index.rows] if index and model in index.spaces else []
+        vectors = dict(zip(own, index.raw(model, own), strict=True)) if index and own else {}
+        found.append(
+            vectors | _from_anywhere(home, model, [i for i in images if i not in vectors], report)
         )
+    had = [image for image in images if all(image in each for each in found)]
+    return had, [
+        np.array([each[image] for image in had], np.float32).reshape(-1, model.spec.dimensions)
+        for model, each in zip(models, found, strict=True)
+    ]
 
 
-def warm_up(home: Home) -> None:
-    """Loads what a first search needs, if that takes no download."""
-    with suppress(BeholderError, OSError):
-        for newest in [each for each in collections.every(home) if each.images][-1:]:
-            if all(map(hub.is_downloaded, newest.models)):
-                for model in index(newest).spaces:
-                    engines.for_texts(model, home.settings.device)
-                    text_vectors(home, model, PHRASES)
-                    text_vectors(home, model, NAMES)
+def _from_anywhere(
+    home: Home, model: Model, images: list[str], report: Report
+) -> dict[str, Floats]:
+    """Ready vectors serve only where no shared one is at hand, the oldest collection's first."""
+    if not images:
+        return {}
+    with home.reading() as db:
+        ready = [home.vectors(model, f"ready-{uid}") for uid in queries.holders(db, images)]
+    caches = Layered([home.vectors(model), *ready])
+    load = functools.partial(pictures.best_copy, home, side=batches.decoded_side(model))
+    embed_images(home, model, caches.missing(images), load, report)
+    places = caches.find(images)
+    return dict(
+        zip(itertools.compress(images, places >= 0), caches.read(places[places >= 0]), strict=True)
+    )

@@ -5,23 +5,31 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 from filelock import FileLock, Timeout
 
 from beholder.core.encoders import batches, cluster
 from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.images import folders
-from beholder.core.index.cache import CHUNK
 from beholder.core.index.ready import ReadyVectors, checked, read_vectors
 from beholder.core.names import counted
 from beholder.core.progress import Report, silent
 from beholder.core.samples import pets
 from beholder.core.tables.matching import Files
-from beholder.core.workflows.collections import collections, embeddings, inventory, tag_tables
-from beholder.core.workflows.collections.collections import Collection, Sample, Skipped, Subset
+from beholder.core.workflows.collections import (
+    collections,
+    defining,
+    embeddings,
+    indexes,
+    indexing_runs,
+    inventory,
+    ready_vectors,
+    tag_tables,
+)
+from beholder.core.workflows.collections.collections import Collection, Sample, Skipped
+from beholder.core.workflows.collections.defining import Subset
 from beholder.core.workflows.home import Home
-from beholder.db import collection_models
+from beholder.core.workflows.studies import pins
 from beholder.db import collections as queries
 
 PUBLISH_SECONDS = 10
@@ -66,25 +74,16 @@ def add(
     with_models = with_models or ([Model.CLIP] if vector_files else [])
     if vector_files and len(vector_files) != len(with_models):
         raise BeholderError("Give one --vectors file for each --model, in the same order.")
-    collections.require_images(home, folder)
-    ready = {}
+    defining.require_images(home, folder)
+    with_models, ready = defining.encoders(home, name, with_models, report), {}
     if tags_file or vector_files:
         files = Files(folders.image_paths(folder, apart_from=home.cache), folder)
         if tags_file:
             tag_tables.check(tags_file, files)
         for model, path in zip(with_models, vector_files, strict=False):
             ready[model] = read_vectors(path, model, files)
-            if path.is_dir():
-                ready[model] = checked(ready[model], model, folder, home.settings.device)
-    if (
-        ready
-        and collections.exists(home, name)
-        and collections.is_frozen(collections.named(home, name))
-    ):
-        raise BeholderError(f"{name} is frozen for a study, so takes no other vectors.")
-    collection = collections.define(
-        home, name, folder, with_models, subset, tags_file, to_a_copy=True
-    )
+            ready[model] = checked(ready[model], model, folder, home.settings.device, report)
+    collection = defining.define(home, name, folder, with_models, subset, tags_file, to_a_copy=True)
     return refresh(collection, report, ready, ray)
 
 
@@ -105,7 +104,8 @@ def refresh(
     try:
         with lock:
             report("Looking for images", 0, 0)
-            return _refresh(collections.begin_indexing(collection), report, ready or {}, ray)
+            pins.pin_older(collection.home, report, changing=collection)
+            return _refresh(indexing_runs.begin_indexing(collection), report, ready or {}, ray)
     except Timeout:
         raise BeholderError(f"Another Beholder is indexing {collection.name} now.") from None
 
@@ -114,7 +114,7 @@ def _refresh(
     collection: Collection, report: Report, ready: Mapping[Model, ReadyVectors], ray: str | None
 ) -> Indexed:
     _fetch_sample(collection, report)
-    collections.require_images(collection.home, collection.folder)
+    defining.require_images(collection.home, collection.folder)
     earlier = collections.images_by_path(collection)
     before = _searchable(collection, earlier)
     report("Looking for images", 0, 0)
@@ -124,16 +124,17 @@ def _refresh(
     images = collections.images_by_path(collection)
     unused = tag_tables.record_facts(collection, everything, images)
     for model, vectors in ready.items():
-        _import_vectors(collection.home, model, vectors, images)
+        ready_vectors.keep(collection, model, vectors, images)
         unused += vectors.notices
     for model in collection.models:
         images = _embed(collection, model, images, report, ray)
-    after = _publish(collection, images, pending=False)
+    after = _searchable(collection, images)
+    indexes.prepare(indexing_runs.publish(collection, len(after), pending=False), images, report)
     gone = before - after
     left = {image: path for path, image in earlier.items() if image in gone}
     with collection.home.reading() as db:
         marked = sorted(left[i] for i in queries.marked_images(db) & left.keys()) if left else []
-    skipped = collections.skipped(collection)
+    skipped = collections.skipped(collection, images)
     return Indexed(len(after - before), len(after), skipped, len(left), marked, unused)
 
 
@@ -149,29 +150,12 @@ def _fetch_sample(collection: Collection, report: Report) -> None:
             pets.download(collection.folder.parent.parent, report)
 
 
-def _import_vectors(
-    home: Home, model: Model, ready: ReadyVectors, images: Mapping[str, str]
-) -> None:
-    rows = {images[path]: row for path, row in ready.rows.items() if path in images}
-    cache, every, replaced = home.image_vectors[model], list(rows), False
-    for start in range(0, len(every), CHUNK):
-        keys = every[start : start + CHUNK]
-        vectors, places = ready.vectors[[rows[key] for key in keys]], cache.find(keys)
-        known, differs = places >= 0, places < 0
-        differs[known] = (cache.read(places[known]) != vectors[known]).any(axis=1)
-        cache.add(np.array(keys)[differs].tolist(), vectors[differs])
-        replaced |= bool((differs & known).any())
-    if replaced:
-        with home.writing() as db:
-            queries.raise_revisions(db)
-
-
 def _embed(
     collection: Collection, model: Model, images: dict[str, str], report: Report, ray: str | None
 ) -> dict[str, str]:
     """Gives the `images` that could be read."""
     files = {image: path for path, image in images.items()}
-    missing = collection.home.image_vectors[model].missing(list(files))
+    missing = embeddings.of_collection(collection, model).missing(list(files))
     if not missing:
         return images
     paths = {image: collection.folder / files[image] for image in missing}
@@ -182,7 +166,7 @@ def _embed(
         report(step, done, total)
         if time.monotonic() > due:
             started = time.monotonic()
-            _publish(collection, images, pending=True)
+            indexing_runs.publish(collection, len(_searchable(collection, images)), pending=True)
             # In a large collection, publishing itself takes a while.
             due = time.monotonic() + max(PUBLISH_SECONDS, 200 * (time.monotonic() - started))
 
@@ -194,8 +178,8 @@ def _embed(
         paths = {i: paths[i] for i in paths if problems.get(i) == batches.CHANGED}
         problems = {image: why for image, why in problems.items() if image not in paths}
     problems |= embeddings.embed_files(collection.home, model, paths, publishing)
-    collections.require_images(collection.home, collection.folder)
-    with collections.changing(collection) as db:
+    defining.require_images(collection.home, collection.folder)
+    with indexing_runs.changing(collection) as db:
         for path, image in images.items():
             if image in problems:
                 queries.change_files(db, collection.id, [path], problem=problems[image])
@@ -204,14 +188,5 @@ def _embed(
 
 def _searchable(collection: Collection, images: Mapping[str, str]) -> set[str]:
     every = list(images.values())
-    lacking = (collection.home.image_vectors[model].missing(every) for model in collection.models)
+    lacking = (embeddings.of_collection(collection, m).missing(every) for m in collection.models)
     return set(every) - min(map(set, lacking), key=len)
-
-
-def _publish(collection: Collection, images: Mapping[str, str], pending: bool) -> set[str]:
-    searchable = _searchable(collection, images)
-    with collections.changing(collection) as db:
-        row = db.get_one(collection_models.Collection, collection.id)
-        row.images, row.pending, row.revision = len(searchable), pending, row.revision + 1
-        row.indexing_run = row.indexing_run if pending else None
-    return searchable

@@ -13,7 +13,7 @@ from beholder.core.errors import BeholderError
 from beholder.core.images import folders, identity
 from beholder.core.images.folders import Stamp
 from beholder.core.progress import Report
-from beholder.core.workflows.collections import collections, older_images
+from beholder.core.workflows.collections import defining, indexing_runs, older_images
 from beholder.core.workflows.collections.collections import Collection
 from beholder.db import collections as queries
 
@@ -24,21 +24,14 @@ THREAD_BYTES = 100_000
 
 
 def record_files(collection: Collection, paths: Sequence[str], report: Report) -> None:
-    """Brings the collection's rows in line with `paths`, which are all of its folder's pictures.
-
-    A frozen collection keeps its rows, and only learns the fingerprints that it lacks.
-    """
+    """Brings the collection's rows in line with `paths`, which are all of its folder's pictures."""
     inventory = _Inventory(collection, report)
     printable = [os.fsencode(path).decode(errors="replace") for path in paths]
-    if collections.is_frozen(collection):
-        inventory.record(list(inventory.known), keeps_rows=True)
-        return
     chosen = inventory.within_limit(printable)
     inventory.record(chosen)
-    collections.require_images(
-        collection.home, collection.folder
-    )  # Its drive may have been unplugged meanwhile.
-    with collections.changing(collection) as db:
+    # Its drive may have been unplugged meanwhile.
+    defining.require_images(collection.home, collection.folder)
+    with indexing_runs.changing(collection) as db:
         queries.change_files(db, collection.id, inventory.known.keys() - set(chosen), present=False)
 
 
@@ -63,7 +56,7 @@ class _Inventory:
         chosen = folders.subset(readable, self._collection.subset, marked, own)
         return chosen + [path for path in paths if path not in readable]
 
-    def record(self, paths: list[str], keeps_rows: bool = False) -> None:
+    def record(self, paths: list[str]) -> None:
         """Reads the files that are new, have changed, or had a problem, and stores their rows."""
         stamps, unchanged = {}, set()
         for done, path in enumerate(paths):
@@ -84,11 +77,10 @@ class _Inventory:
             older_images.decode_anew(
                 self._collection.home, {i: files[i] for i in fingerprints}, self._report
             )
-            with collections.changing(self._collection) as db:
+            with indexing_runs.changing(self._collection) as db:
                 queries.put_fingerprints(db, fingerprints)
-                if not keeps_rows:
-                    rows = [self._row(path, some[path], images.get(path)) for path in some]
-                    queries.put_files(db, self._collection.id, rows)
+                rows = [self._row(path, some[path], images.get(path)) for path in some]
+                queries.put_files(db, self._collection.id, rows)
 
     def _identified(
         self, stamps: Mapping[str, Stamp | None], lost: older_images.Lost, done: int, total: int

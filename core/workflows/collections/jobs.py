@@ -7,7 +7,12 @@ import threading
 
 from beholder.core.errors import BeholderError
 from beholder.core.progress import CancelledError, Job
-from beholder.core.workflows.collections import collections, embeddings, indexing
+from beholder.core.workflows.collections import (
+    collections,
+    indexes,
+    indexing,
+    indexing_runs,
+)
 from beholder.core.workflows.collections.collections import Collection
 from beholder.core.workflows.home import Home
 
@@ -26,7 +31,7 @@ def start(collection: Collection) -> None:
 def cancel(collection: Collection) -> None:
     """Stops indexing until the collection is refreshed, also after a restart."""
     _end(collection)
-    collections.stop_indexing(collection)
+    indexing_runs.stop_indexing(collection)
 
 
 def _end(collection: Collection) -> None:
@@ -47,7 +52,7 @@ def _run(collection: Collection, job: Job) -> None:
         try:
             outcome = indexing.refresh(collection, job.report)
             job.report("Getting ready to search", 0, 0)
-            embeddings.warm_up(collection.home)
+            indexes.warm_up(collection.home)
             job.outcome = outcome
         except CancelledError:
             return

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from beholder.core.encoders import batches
+from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.images import colours, decoding, identity
 from beholder.core.progress import Report
@@ -58,22 +59,14 @@ class Lost:
 
 
 def decode_anew(home: Home, files: Mapping[str, Path], report: Report) -> None:
-    """Replaces the thumbnails and vectors of those images that are now seen in other colours.
-
-    A frozen collection's images stay as they are, so that its studies can be made again.
-    """
+    """Replaces the thumbnails and vectors of those images that are now seen in other colours."""
     stale = {image: file for image, file in files.items() if _is_stale(home, image, file)}
     if not stale:
         return
-    with home.reading() as db:
-        for place in list(queries.places(db, stale)):
-            if queries.launched_study(db, place.collection_id):
-                stale.pop(place.image, None)
-    load = batches.from_files(stale, holds=lambda file, image: True)  # They were just read.
-    for model, cache in home.image_vectors.items():
-        embeddings.embed_images(
-            home, model, [*stale.keys() - cache.missing([*stale])], load, report
-        )
+    for model in Model.built_in():
+        load = batches.from_files(stale, model, holds=lambda *_: True)  # They were just read.
+        cached = stale.keys() - home.vectors(model).missing(list(stale))
+        embeddings.embed_images(home, model, list(cached), load, report)
     with home.writing() as db:
         queries.raise_revisions(db)
 

@@ -8,7 +8,7 @@ from beholder.core.errors import BeholderError
 from beholder.core.learning import influence
 from beholder.core.learning.likelihoods import sigmoid
 from beholder.core.vectors import Floats, top, unit
-from beholder.core.workflows.collections import collections, embeddings
+from beholder.core.workflows.collections import collections
 from beholder.core.workflows.profiles import personal
 from beholder.core.workflows.search.context import Context
 
@@ -99,7 +99,7 @@ def preview(context: Context, image: str, left_out: str, k: int) -> Preview:
 
 
 def _vector(context: Context, image: str) -> Floats:
-    found, raws = embeddings.image_vectors(context.home, context.models, [image], context.report)
+    found, raws = context.vectors([image], context.models)
     if not found:
         raise BeholderError("This image cannot be read any more.")
     return np.concatenate([unit(raw[0]) for raw in raws])

@@ -37,10 +37,12 @@ def autoencoder(
     file = None if choice in ("published", "collection") else Path(choice)
     fingerprint = hashlib.sha256(space.norms[space.sample].tobytes()).hexdigest()[:12]
     trained = f"trained on the collection ({fingerprint})"
-    own = _path(home, f"{model}-collection-{fingerprint}")
+    own = _path(home, f"{model.spec.key}-collection-{fingerprint}")
     # An older Beholder stored here whichever it got first: the published one, or a trained one.
     first = (
-        None if choice == "collection" else _stored(_path(home, f"{model}-published-{fingerprint}"))
+        None
+        if choice == "collection"
+        else _stored(_path(home, f"{model.spec.key}-published-{fingerprint}"))
     )
 
     if file and name in (FIRST, f"MSAE {file.name}"):

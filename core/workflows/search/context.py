@@ -20,7 +20,7 @@ from beholder.core.learning.mode import Mode
 from beholder.core.learning.stage import DEFAULT_STAGE, Stage
 from beholder.core.progress import Report, silent
 from beholder.core.vectors import Floats
-from beholder.core.workflows.collections import collections, embeddings
+from beholder.core.workflows.collections import collections, embeddings, indexes
 from beholder.core.workflows.collections.collections import Collection
 from beholder.core.workflows.home import Home
 from beholder.core.workflows.profiles import profiles
@@ -98,14 +98,14 @@ class Context:
 
     @cached_property
     def index(self) -> Index:
-        return embeddings.index(self.collection, self.report)
+        return indexes.index(self.collection, self.report)
 
     @cached_property
     def models(self) -> tuple[Model, ...]:
         chosen = self.search.model
         if chosen and chosen not in self.index.spaces:
             raise BeholderError(f"{self.collection.name} is not indexed with {chosen.title}.")
-        return (chosen,) if chosen else tuple(self.index.spaces)
+        return tuple(model for model in self.index.spaces if model == chosen or not chosen)
 
     def models_for(self, stage: Stage) -> tuple[Model, ...]:
         return self.models if stage.is_probabilistic else self.models[:1]
@@ -143,10 +143,16 @@ class Context:
         space = self.index.spaces[model]
         return autoencoders.autoencoder(self.home, model, space, self.report, name)
 
+    def vectors(
+        self, images: Sequence[str], models: Sequence[Model]
+    ) -> tuple[list[str], list[Floats]]:
+        """The images that all the models have a vector for, and each model's raw vectors."""
+        return embeddings.image_vectors(self.home, models, images, self.report, self.index)
+
     def marked(
         self, relevant: Mapping[str, bool], models: Sequence[Model]
     ) -> tuple[list[str], list[Marked]]:
         """The images that every one of the models has a vector for, and their marks under each."""
-        images, raws = embeddings.image_vectors(self.home, models, list(relevant), self.report)
+        images, raws = self.vectors(list(relevant), models)
         flags = np.array([relevant[image] for image in images], bool)
         return images, [Marked(raw, flags) for raw in raws]

@@ -14,7 +14,6 @@ from beholder.core.learning.personal import Examples, Personal
 from beholder.core.learning.ranker import Ranker
 from beholder.core.learning.stage import Stage
 from beholder.core.vectors import Floats, unit
-from beholder.core.workflows.collections import embeddings
 from beholder.core.workflows.search.context import Context
 
 KEPT = 6
@@ -84,7 +83,7 @@ def _evidence(
 
 
 def _example_vector(context: Context, image: str, model: Model) -> Floats:
-    found, (raw,) = embeddings.image_vectors(context.home, [model], [image], context.report)
+    found, (raw,) = context.vectors([image], [model])
     if not found:
         raise BeholderError("This concept's example image is gone. Search it in other words.")
     return unit(unit(raw[0]) - context.index.spaces[model].centre)

@@ -13,7 +13,7 @@ from beholder.core.learning.simulation import Point, Protocol
 from beholder.core.learning.stage import Stage
 from beholder.core.progress import Report, silent
 from beholder.core.tables.concepts import read_concepts
-from beholder.core.workflows.collections import collections, embeddings
+from beholder.core.workflows.collections import collections, indexes
 from beholder.core.workflows.home import Home
 from beholder.core.workflows.search import fitting, suggestions
 from beholder.core.workflows.search.context import Context, Search
@@ -62,7 +62,7 @@ def simulate(
     model: Model | None = None,
     report: Report = silent,
 ) -> Simulated:
-    index = embeddings.index(collections.named(home, collection))
+    index = indexes.index(collections.named(home, collection))
     halves = {seed: simulation.held_out(index.files, seed) for seed in simulation.SEEDS}
     curves, notices = {}, {}
     for done, (concept, images) in enumerate(truth.items()):

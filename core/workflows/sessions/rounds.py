@@ -2,11 +2,11 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from operator import attrgetter
 from typing import Any
 
@@ -188,11 +188,16 @@ def of_concept(home: Home, concept: str | None, shown: list[Round]) -> list[Roun
     return [each for each in shown if each.profile_id in named]
 
 
-def reproduce(shown: Round, ranking: Ranking) -> Ranking:
-    """From the record alone. It is the same while the collection and the log's past are."""
+def reproduce(
+    shown: Round, ranking: Ranking, pinned: Callable[..., Context] | None = None
+) -> Ranking:
+    """From the record alone. It is the same while the collection and the log's past are.
+
+    A study gives the search on what it has `pinned`.
+    """
     model = ranking.models[0] if len(ranking.models) == 1 else None
     search = Search(shown.collection, shown.query, shown.user, model=model)
-    context = Context(shown.home, search, point=shown.log_point)
+    context = (pinned or partial(Context, shown.home))(search, point=shown.log_point)
     context.profile = profiles.by_id(shown.home, shown.profile_id, shown.log_point)
     others = (
         profiles.by_id(shown.home, each, shown.log_point) for each in ranking.settings["group"]

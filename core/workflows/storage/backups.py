@@ -17,11 +17,14 @@ from beholder.core.files import written_whole
 from beholder.core.names import counted
 from beholder.core.workflows.home import DATABASE, Home, plain_errors
 from beholder.core.workflows.storage import withdrawals
+from beholder.core.workflows.studies import pins
 from beholder.db import collections, lookup, marks, sqlite
 from beholder.db.database import Db
+from beholder.db.schema import snapshots_named
 
+SNAPSHOTS = "snapshots/*.npz"
 KEPT = (
-    *("uploads/**/*", "examples/*", "samples/faces/*"),
+    *("uploads/**/*", "examples/*", "samples/faces/*", SNAPSHOTS),
     *("cache/*.vectors", "cache/autoencoders/*"),
 )
 UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError)
@@ -47,6 +50,7 @@ def backup(home: Home, out: Path) -> None:
         raise BeholderError(f"Name a file outside {folder}, best on another disk.")
     home.require()
     _require_replaceable(home, out)
+    pins.pin_older(home)
     with written_whole(out, precious=True) as file, _scratch(out.parent) as scratch:
         with plain_errors(folder):
             sqlite.copy(folder / DATABASE, snapshot := Path(scratch, DATABASE))
@@ -74,7 +78,14 @@ def restore(home: Home, file: Path, confirm: Callable[[str], None] | None) -> Re
         with plain_errors(folder):
             while True:
                 with suppress(_MoreWouldGoError):
-                    return restoring.run(confirm)
+                    restored = restoring.run(confirm)
+                    break
+    shutil.rmtree(home.indexes, ignore_errors=True)
+    for path in folder.glob(SNAPSHOTS):
+        if path.stem not in restoring.snapshots:
+            with suppress(OSError):
+                path.unlink()
+    return restored
 
 
 class _Restore:
@@ -82,7 +93,7 @@ class _Restore:
         self._folder, self._unpacked = folder, unpacked
         self._live, self._staged = folder / DATABASE, unpacked / DATABASE
         with sqlite.opened(self._staged) as db:
-            self._events = marks.events(db)
+            self._events, self.snapshots = marks.events(db), snapshots_named(db)
 
     def run(self, confirm: Callable[[str], None] | None) -> Restored:
         if self._live.exists() and sqlite.is_whole(self._live):
@@ -134,6 +145,9 @@ class _Restore:
         withdrawals.gather(self._folder, self._unpacked, databases)
         with sqlite.opened(self._staged) as db:
             withdrawn = withdrawals.erase(self._folder, db)
+        # The database that goes aside may name any of them, so they go with it.
+        for path in self._folder.glob(SNAPSHOTS):
+            _link(path, _files_beside(aside) / path.relative_to(self._folder))
         for path in _kept_files(self._unpacked):
             target = self._folder / (name := path.relative_to(self._unpacked))
             if target.exists() and not filecmp.cmp(path, target, shallow=False):
@@ -198,6 +212,15 @@ def _files_beside(aside: Path) -> Path:
 def _move(path: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(path, target)
+
+
+def _link(path: Path, target: Path) -> None:
+    """Copies a file that never changes, without taking room if the disk allows that."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        target.hardlink_to(path)
+    except OSError:
+        shutil.copy(path, target)
 
 
 def _unpack(file: Path, folder: Path) -> None:

@@ -7,12 +7,15 @@ from enum import StrEnum
 from beholder.core import names
 from beholder.core.attributes.attribute import Attribute
 from beholder.core.errors import BeholderError
+from beholder.core.learning.evidence import Strengths
+from beholder.core.learning.prior import Scales
 from beholder.core.progress import Report, silent
-from beholder.core.studies.design import Condition, Design
-from beholder.core.workflows.collections import collections
+from beholder.core.studies.design import Design
+from beholder.core.workflows.collections import collections, snapshots
 from beholder.core.workflows.home import Home
-from beholder.core.workflows.search import autoencoders, fitting, suggestions
+from beholder.core.workflows.search import fitting, suggestions
 from beholder.core.workflows.search.context import Context, Search
+from beholder.core.workflows.studies import pins
 from beholder.db import lookup
 from beholder.db import studies as queries
 from beholder.db import study_models as tables
@@ -37,10 +40,14 @@ class Study:
     token: str
     """Of its open link."""
     withdrawn: int
+    strengths: Strengths
+    scales: Scales
+    """With `strengths`, the learner's settings as they were at the launch."""
+    snapshot: str | None
 
-    def autoencoder(self, condition: Condition) -> str:
-        """The name of the autoencoder that a condition of stage 6 was launched with."""
-        return (self.design.autoencoders or {}).get(condition.name, autoencoders.FIRST)
+    def context(self, search: Search, point: int | None = None) -> Context:
+        """A search on the images and vectors that the study was launched with."""
+        return pins.context(self.id, self.home, search, point)
 
 
 def every(home: Home) -> list[Study]:
@@ -123,7 +130,9 @@ def delete(study: Study) -> None:
 
 
 def forget_erased(home: Home) -> None:
-    home.forget("indexes")  # With them go the models that were fitted to the erased marks.
+    for kind in ("indexes", "pinned"):  # With them go the models fitted to the erased marks.
+        home.forget(kind)
+    snapshots.remove_unused(home)
     home.database().scrub()
 
 
@@ -142,13 +151,16 @@ def study_of(home: Home, row: tables.Study) -> Study:
         attributes,
         row.token,
         row.withdrawn,
+        Strengths(**row.settings.get("strengths", {})),
+        Scales(**row.settings.get("scales", {})),
+        row.snapshot,
     )
 
 
 def _launch(
     home: Home, design: Design, draft: Study | None, report: Report
 ) -> tuple[Study, list[str]]:
-    """Freezes the design and the attributes. Also gives the notices about the attributes."""
+    """Pins the design and all that it ranks by. Also gives the notices about the attributes."""
 
     def row_to_launch(db: Db) -> tables.Study:
         row = _draft_row(db, design, draft)
@@ -162,8 +174,10 @@ def _launch(
     ready, attributes, notices = _prepare(home, design, report, needs_llm=True)
     collection = collections.named(home, design.collection)
     code = design.completion_code or secrets.token_hex(4).upper()
-    with home.writing() as db:
+    with pins.written(home, ready, attributes, report) as snapshot, home.writing() as db:
         row = row_to_launch(db)
+        row.snapshot = snapshot
+        row.settings = {"strengths": asdict(Strengths()), "scales": asdict(Scales())}
         row.state, row.attributes, row.collection_id = State.OPEN, attributes, collection.id
         return _stored(home, db, row, ready.model_copy(update={"completion_code": code})), notices
 

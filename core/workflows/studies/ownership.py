@@ -9,7 +9,7 @@ from beholder.core.metrics.measures import average_precision
 from beholder.core.metrics.paired import p_text, paired
 from beholder.core.studies import raters
 from beholder.core.workflows.search import fitting
-from beholder.core.workflows.search.context import Context, Search
+from beholder.core.workflows.search.context import Search
 from beholder.core.workflows.studies.lifecycle import Study
 
 
@@ -20,8 +20,9 @@ def matrix(study: Study, marks: pd.DataFrame) -> pd.DataFrame:
     """
     rows = []
     for concept, votes in raters.votes(marks).groupby("concept"):
-        context = Context(study.home, Search(study.design.collection, concept))
-        text = fitting.fitted(context, Stage.PERSONAL, study.attributes[concept]).model
+        context = study.context(Search(study.design.collection, concept))
+        ranker = fitting.fitted(context, Stage.PERSONAL, study.attributes[concept]).ranker
+        text = ranker.tuned(study.strengths, study.scales).model
         models, tests = {}, {}
         for person, own in votes.groupby("participant"):
             relevant = dict(zip(own["image"], own["relevant"], strict=True))

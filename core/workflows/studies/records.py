@@ -1,17 +1,19 @@
 """A study's finished tasks as tidy tables, under pseudonyms."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from beholder.core import names
+from beholder.core.errors import BeholderError
 from beholder.core.judgment import Judgment
 from beholder.core.studies.screens import Purpose
 from beholder.core.workflows.collections import pictures
 from beholder.core.workflows.sessions import rounds
 from beholder.core.workflows.sessions.rounds import Round
-from beholder.core.workflows.studies import participants
+from beholder.core.workflows.studies import participants, pins
 from beholder.core.workflows.studies.lifecycle import Study
 from beholder.db import lookup
 from beholder.db import studies as queries
@@ -56,9 +58,10 @@ def records(study: Study) -> Records:
             for visit in person.visits
             for answer in visit.answers.items()
         ]
-    files = pictures.file_names(
-        study.home, list({i for each in shown.values() for i in each.pool}), study.collection_id
-    )
+    pools = list({image for each in shown.values() for image in each.pool})
+    files = pictures.file_names(study.home, pools, study.collection_id)
+    with suppress(BeholderError):  # The results do not depend on the snapshot.
+        files |= pins.files(study.home, study.snapshot) if study.snapshot else {}
     # A profile's name is tidied, so it may be spelled otherwise than the design's concept.
     concepts = {names.key(concept): concept for concept in design.concepts}
     marks, scores, rankings, scored = [], [], [], []

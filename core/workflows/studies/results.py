@@ -60,7 +60,8 @@ class StudyResults:
         same = []
         for done, shown in enumerate(self.records.rounds):
             progress("Ranking again", done, len(self.records.rounds))
-            same += [rounds.reproduce(shown, each).images == each.images for each in shown.rankings]
+            for each in shown.rankings:
+                same.append(rounds.reproduce(shown, each, self.study.context).images == each.images)
         return same.count(False), len(same)
 
     def tables(self) -> dict[str, pd.DataFrame]:

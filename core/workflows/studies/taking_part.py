@@ -14,10 +14,11 @@ from beholder.core.workflows.collections import pictures
 from beholder.core.workflows.home import Home
 from beholder.core.workflows.profiles import marking
 from beholder.core.workflows.profiles.marking import MarkEvent
-from beholder.core.workflows.search.context import Context, Search
+from beholder.core.workflows.search.context import Search
 from beholder.core.workflows.search.ranking import Recipe, rank_as_given
 from beholder.core.workflows.sessions import rounds
 from beholder.core.workflows.sessions.rounds import Kind
+from beholder.core.workflows.studies import pins
 from beholder.core.workflows.studies.lifecycle import Study
 from beholder.core.workflows.studies.participants import Participant, Standing
 from beholder.db import base, lookup, models
@@ -116,12 +117,12 @@ def finish_session(
 
 def item_picture(home: Home, token: str, is_enlarged: bool) -> bytes | None:
     with home.reading() as db:
-        item = lookup.one(db, tables.Item, token=token)
+        item = queries.shown_as(db, token)
     if item and item.image:
         return (
-            pictures.enlarged(home, item.image)
-            if is_enlarged
-            else pictures.thumbnail(home, item.image)
+            (pictures.enlarged(home, item.image) if is_enlarged else None)
+            or (item.snapshot and pins.thumbnail(home, item.snapshot, item.image))
+            or pictures.thumbnail(home, item.image)
         )
     return screens.check_picture(Judgment(item.expected)) if item and item.expected else None
 
@@ -138,15 +139,22 @@ def _new_task(study: Study, person: Participant, visit: tables.Visit, position: 
     """All conditions rank from one point in the log, so marks steer only the next task."""
     design, concept = study.design, _concept(study, person, position)
     part = (person.orders["parts"][(visit.number - 1) % design.parts], design.parts)
-    context = Context(study.home, Search(design.collection, concept, person.user))
+    context = study.context(Search(design.collection, concept, person.user))
     rankings = []
     for each in design.conditions:
         search = Search(design.collection, concept, person.user, model=each.model)
         attributes = study.attributes[concept] if each.attributes else ()
         recipe = Recipe(
-            each.stage, design.k, attributes, each.profile, part=part, sae=study.autoencoder(each)
+            each.stage,
+            design.k,
+            attributes,
+            each.profile,
+            part=part,
+            strengths=study.strengths,
+            scales=study.scales,
+            sae=pins.autoencoder_name(design, each),
         )
-        rankings.append(rank_as_given(Context(study.home, search, point=context.point), recipe))
+        rankings.append(rank_as_given(study.context(search, context.point), recipe))
     shown = rounds.record(context, Kind.STUDY, rankings, anew=True)
     laid_out = screens.lay_out(
         [each.images for each in rankings], person.orders["conditions"], design
