@@ -42,8 +42,8 @@ def navigate() -> None:
     st.html(FRAME / "app.css")
     entry.script((FRAME / "app.js").read_text(encoding="utf-8"))
     page = chosen_page()
-    actions.settle()
-    page.run()
+    with actions.page():
+        page.run()
 
 
 def chosen_page() -> StreamlitPage:

@@ -107,7 +107,9 @@ own, ready_made = st.columns([3, 2], gap="large")
 with ready_made:
     samples()
 with own:
-    folder_tab, upload_tab = st.tabs(["A folder on this machine", "Upload"])
+    folder_tab, upload_tab = st.tabs(
+        ["A folder on this machine", "Upload"], key="source", on_change="rerun"
+    )
     with upload_tab:
         from_upload()
     with folder_tab:

@@ -16,6 +16,8 @@ from beholder.pages.server.served import home
 
 @actions.fragment
 def stages(user: str, search: Search, uses_profile: bool) -> None:
+    if position.has_lost_concept():
+        st.rerun()
     shown = position.restore(user, [Kind.COMPARE])
     request = grid.request("stages", shown and shown.id)
     with waiting.progress() as report:

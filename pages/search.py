@@ -179,6 +179,8 @@ def earlier_rounds(shown: Round) -> None:
 
 @actions.fragment
 def results(user: str, search: Search) -> None:
+    if position.has_lost_concept():
+        st.rerun()
     position.catch_up(Kind.FIND, grid.moved_to("results"))
     last = position.restore(user, KINDS)
     request = grid.request("results", last and last.id)

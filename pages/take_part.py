@@ -9,7 +9,7 @@ from beholder.core.workflows.studies import lifecycle, participants, taking_part
 from beholder.core.workflows.studies.lifecycle import State, Study
 from beholder.core.workflows.studies.participants import Participant, Standing
 from beholder.core.workflows.studies.taking_part import Screen, Step
-from beholder.pages.controls import actions
+from beholder.pages.controls import actions, pickers
 from beholder.pages.controls.actions import Action
 from beholder.pages.controls.text import plain
 from beholder.pages.frame import entry
@@ -29,7 +29,9 @@ def open_link(person: Participant) -> None:
 
 def returning(study: Study) -> Participant | None:
     """Whoever has taken part in this browser, unless the visitor says that they are another."""
-    found = participants.by_token(home(), st.context.cookies.get(cookie(study), ""))
+    found = participants.by_token(
+        home(), st.session_state.get(name := cookie(study)) or st.context.cookies.get(name, "")
+    )
     is_other = st.session_state.get("is_another") or "PROLIFIC_PID" in st.query_params
     return found[1] if found and found[0].id == study.id and not is_other else None
 
@@ -114,6 +116,8 @@ def enrolled(study: Study, person: Participant) -> None:
     remembered = (
         f"{cookie(study)}={person.token}; Max-Age={REMEMBERED_SECONDS}; SameSite=Lax; Path=/"
     )
+    # Back stays within this visit, whose cookies were read before this one was set.
+    st.session_state.update({cookie(study): person.token, "is_another": False})
     entry.script(f"document.cookie = {json.dumps(remembered)}")
     if person.standing is Standing.DONE:
         st.header("Thank you. You have finished.", anchor=False)
@@ -145,7 +149,7 @@ def enrolled(study: Study, person: Participant) -> None:
 def end_preview(study: Study) -> None:
     def back(_: None) -> None:
         st.query_params.clear()
-        entry.go("studies")
+        entry.go(f"studies?study={pickers.chosen('study') or ''}")
         st.stop()
 
     Action("end preview", study.id).button(

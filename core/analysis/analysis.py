@@ -72,7 +72,7 @@ class Analysis:
         if len(found) != 1:
             near = sorted(found) or difflib.get_close_matches(name.title(), list(self.nodes))
             hint = f" Did you mean {' or '.join(near)}?" if near else ""
-            raise BeholderError(f"No one tag or class is named {name}.{hint}")
+            raise BeholderError(f"{name} is not the name of a single tag or class here.{hint}")
         return self.nodes.get(min(found)) or Node(min(found))
 
     def of_files(self, node: Node) -> Verdicts:

@@ -127,7 +127,8 @@ def checked(values: dict[str, Any]) -> Design:
     except ValidationError as error:
         fault = error.errors()[0]
         where = " ".join(str(part + 1) if isinstance(part, int) else part for part in fault["loc"])
-        raise BeholderError(f"The design is not valid: {where} {fault['msg']}.") from None
+        said = f"The design is not valid: {where} {fault['msg']}."
+        raise BeholderError(said, where.partition(" ")[0]) from None
 
 
 def from_toml(text: str) -> Design:

@@ -29,6 +29,7 @@ def hierarchy_tab(view: View) -> None:
         answer = questions.on_selection(analysis, view.selection, view.thresholds)
         st.markdown(f"**{plain(answer.sentence)}**", width="stretch")
         errors_only = st.toggle("Errors only", key="errors", bind="query-params")
+    st.space("xsmall")  # For the table's toolbar.
     shown = view.chosen & ~(analysis.correct & errors_only)
     groups = analysis.groups(analysis.everything)
     if groups:

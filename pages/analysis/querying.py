@@ -1,7 +1,5 @@
 """The SPARQL box and the Turtle export."""
 
-from functools import partial
-
 import pandas as pd
 import streamlit as st
 
@@ -34,7 +32,11 @@ def sparql_tab(view: View) -> None:
         f"These prefixes are set: {', '.join(PREFIXES)}."
     )
     ask = Action("run query", (view.analyzer.run.id, view.thresholds, example))
-    work = partial(view.analyzer.sparql, query, view.thresholds)
-    if found := ask.result("Run the query", work, type="primary"):
+    asked, found = ask.result(
+        "Run the query",
+        lambda: (query, view.analyzer.sparql(query, view.thresholds)),
+        type="primary",
+    ) or (None, None)
+    if found and asked == query:
         st.caption(("The first " if found.is_cut else "") + counted(len(found.rows), "row"))
         st.dataframe(pd.DataFrame(found.rows, columns=found.columns), hide_index=True)

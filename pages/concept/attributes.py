@@ -50,10 +50,11 @@ def _row(profile: Profile, attribute: Attribute) -> None:
             plain(attribute.text),
             0.05,
             1.0,
-            max(float(attribute.weight), 0.05),
-            0.01,
+            step=0.01,
             help=f"{SOURCES[attribute.source]} {plain(attribute.rationale)}",
-            **Action("reweight attribute", (*subject, attribute.weight)).on_change(reweight),
+            **Action("reweight attribute", subject).on_change(
+                max(float(attribute.weight), 0.05), reweight
+            ),
         )
         Action("remove attribute", subject).button("Remove", partial(reweight, 0), type="tertiary")
 

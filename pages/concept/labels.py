@@ -6,7 +6,7 @@ import streamlit as st
 
 from beholder.core.learning import audit
 from beholder.core.workflows.collections import collections
-from beholder.core.workflows.profiles import label_exports, personal, profiles
+from beholder.core.workflows.profiles import classifiers, label_exports, personal, profiles
 from beholder.core.workflows.profiles.labelling import Labelling
 from beholder.core.workflows.profiles.profiles import Profile
 from beholder.core.workflows.search.context import Context
@@ -28,11 +28,10 @@ def labels(context: Context) -> None:
             "Call an image relevant from this probability up",
             0.01,
             0.99,
-            profile.threshold,
-            0.01,
+            step=0.01,
             help="It is kept with the concept, for every export of its labels.",
-            **Action("set threshold", (profile.id, profile.threshold)).on_change(
-                functools.partial(profiles.set_threshold, profile)
+            **Action("set threshold", profile.id).on_change(
+                profile.threshold, functools.partial(profiles.set_threshold, profile)
             ),
         )
         labelling = Labelling(context)
@@ -48,6 +47,8 @@ def labels(context: Context) -> None:
         )
         return
     _quality(labelling)
+    if labelling.audited:
+        st.caption("A mark here changes the model, and its estimates will need a new audit.")
     above, below = labelling.borderline(BORDERLINE)
     sections = [
         grid.Section(list(side), title, note, [f"{p:.0%}" for p in side.values()])
@@ -144,3 +145,8 @@ def _export(labelling: Labelling) -> None:
             st.caption("Too large to zip. For image folders, use `beholder label --out FOLDER`.")
         for label, (content, name) in formats.items():
             entry.download(label, name, functools.partial(content, labelling))
+        entry.download(
+            "The classifier, for new images",
+            "classifier.safetensors",
+            lambda: classifiers.classifier(labelling.context).to_bytes(),
+        )

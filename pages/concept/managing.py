@@ -19,12 +19,15 @@ def profile_actions(profile: Profile, concepts: dict[int, str]) -> None:
         st.switch_page("pages/search.py")
 
     actions.view_button("concept", "Search", search, icon=":material/search:", type="primary")
-    with Action("rename concept", profile.id).popover("Rename") as rename, rename.form():
+    with (
+        Action("rename concept", profile.id, profile.name).popover("Rename") as rename,
+        rename.form(),
+    ):
         tip = "The old name will still find it."
         name = st.text_input("New name", profile.name, key=rename.key, help=tip)
         rename.button("Rename", lambda: profiles.rename(profile, name), type="primary")
     _merge(profile, {id: name for id, name in concepts.items() if id != profile.id})
-    with Action("delete concept", profile.id).popover("Delete") as delete:
+    with Action("delete concept", profile.id, len(profile.marks)).popover("Delete") as delete:
         st.write(
             f'This erases "{plain(profile.name)}" for good: its '
             f"{counted(len(profile.marks), 'mark')}, its attributes and all its rankings."

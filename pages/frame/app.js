@@ -5,6 +5,7 @@ if (!window.beholderGuards) {
   const DOUBLE_CLICK_MS = 500;
   const NEAR_PIXELS = 8;
   const ONCE = '[class*="st-key-action-"], [class*="st-key-view-"], .grid .action, .grid .primary';
+  const PICKER = "[data-testid=stSelectbox] input";
   let last = null;
 
   // A page can be redrawn between the clicks of a double click, with something else in that place.
@@ -20,8 +21,11 @@ if (!window.beholderGuards) {
   document.addEventListener("click", dropSecondClick, true);
   document.addEventListener("keydown", () => (last = null), true);
 
-  // After Enter in the search box, keys are meant for the results.
-  document.addEventListener("keyup", ({ key, target, isComposing }) => {
-    if (key === "Enter" && !isComposing && target.matches?.(".st-key-concept input")) target.blur();
+  // After Enter in the search box, or a choice from a list, keys are meant for the images.
+  const release = (fields) =>
+    setTimeout(() => document.activeElement?.matches(fields) && document.activeElement.blur(), 50);
+  document.addEventListener("keyup", ({ key, isComposing }) => {
+    if (key === "Enter" && !isComposing) release(`.st-key-concept input, ${PICKER}`);
   });
+  document.addEventListener("pointerup", (event) => event.target.closest?.("[role=option]") && release(PICKER), true);
 }

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from beholder.core.workflows.profiles import profiles
 from beholder.core.workflows.search import flow
 from beholder.core.workflows.sessions import rounds
 from beholder.core.workflows.sessions.rounds import Kind, Round
 from beholder.pages.controls import pickers
+from beholder.pages.controls.text import plain
 from beholder.pages.frame import place
 from beholder.pages.server.served import home
 
@@ -32,6 +34,7 @@ def restore(user: str, kinds: Sequence[Kind]) -> Round | None:
 
 def keep(page: Kind, shown: Round) -> None:
     state[_slot(page)] = shown.id
+    state.profile_shown = (shown.user, state.get("concept", ""), shown.profile_id)
     pickers.publish("round", shown.id)
 
 
@@ -42,6 +45,25 @@ def catch_up(page: Kind, view: str | None) -> None:
         state[_slot(page)] = pickers.number(view)
 
 
+def has_lost_concept() -> bool:
+    """Whether the concept on screen has been deleted, or merged into another, elsewhere."""
+    user, concept, profile_id = state.get("profile_shown", (None, None, None))
+    if (user, concept) != (pickers.chosen("user"), state.get("concept")) or not concept:
+        return False
+    return profiles.id_of(home(), user, concept) != profile_id
+
+
+def leave_lost_concept() -> None:
+    """Says what became of it, where searching on would silently start it anew."""
+    if has_lost_concept():
+        user, concept, _ = state.profile_shown
+        heir = profiles.find(home(), user, concept)
+        forget()
+        go_to(heir.name, heir.query) if heir else go_to("", "")
+        fate = f'is now part of "{heir.name}"' if heir else "was deleted, and takes no more marks"
+        st.warning(plain(f'"{concept}" {fate}.'), icon=":material/warning:")
+
+
 def go_to(concept: str, query: str) -> None:
     """Fills in the search that the Search and Compare pages share."""
     state.concept = concept
@@ -50,7 +72,7 @@ def go_to(concept: str, query: str) -> None:
 
 def forget() -> None:
     """Leaves the Search and Compare pages to find their place anew."""
-    for name in ("concept", "words", "stage", "mode", *map(_slot, Kind)):
+    for name in ("concept", "words", "profile_shown", "stage", "mode", *map(_slot, Kind)):
         state.pop(name, None)
     pickers.publish("round", None)
 

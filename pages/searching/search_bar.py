@@ -35,6 +35,7 @@ EXAMPLES = (
 
 def search_bar(user: str) -> tuple[str, Collection]:
     """The concept and the collection. Without a concept, the page ends with suggestions."""
+    position.leave_lost_concept()
     with st.container(horizontal=True, vertical_alignment="center"):
         concept = st.text_input(
             "What are you looking for?",
@@ -112,7 +113,7 @@ def save_session(user: str) -> None:
     """Drawn after the round, which may be what opens the session."""
     if (session := sessions.current(home(), user)) is None:
         return
-    save = Action("save session", session.id)
+    save = Action("save session", session.id, (session.name, session.notes))
 
     def closed(_: None) -> None:
         actions.confirm("Saved. You will find it on the Sessions page.")
@@ -146,10 +147,10 @@ def group_switch(user: str, concept: str) -> None:
     is_on = bool(profile and profile.uses_group)
     st.toggle(
         f"Start from the group ({counted(others, 'other user')})",
-        is_on,
         help="Stage 7 begins from their marks, and leans to those who agree with you.",
         disabled=not (others or is_on),
-        **Action("choose group", (user, concept, is_on)).on_change(
+        **Action("choose group", (user, concept)).on_change(
+            is_on,
             lambda on: profiles.choose_group(home(), user, concept, on),
             lambda _: want(Wish.RANK_AGAIN),
         ),

@@ -75,7 +75,7 @@ def _resume(session: Session) -> None:
 
 
 def _edit(session: Session) -> None:
-    edit = Action("name session", session.id)
+    edit = Action("name session", session.id, (session.name, session.notes))
     with edit.popover("Name and notes", icon=":material/edit:"), edit.form():
         name = st.text_input("Name", session.name, key=f"{edit.key} name")
         notes = st.text_area("Notes", session.notes, key=f"{edit.key} notes")
@@ -84,7 +84,9 @@ def _edit(session: Session) -> None:
 
 
 def _delete(session: Session, marks: int) -> None:
-    with Action("delete session", session.id).popover("Delete", icon=":material/delete:") as delete:
+    with Action("delete session", session.id, marks).popover(
+        "Delete", icon=":material/delete:"
+    ) as delete:
         st.write(
             f'This erases {plain(session.user)}\'s "{plain(session.title)}" for good: its name, '
             "notes, rankings, audits and metrics."

@@ -106,7 +106,7 @@ def ownership_tab(study: Study) -> None:
 def _results(study: Study) -> StudyResults:
     results = StudyResults(study)
     if results.scores.empty:
-        st.info("Results appear once a participant has finished a round.")
+        st.info("Results appear once a participant who is not excluded has finished a round.")
         st.stop()
     return results
 

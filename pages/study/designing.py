@@ -6,7 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from beholder.core.errors import BeholderError
 from beholder.core.studies import design as designs
 from beholder.core.studies.design import Design
 from beholder.core.tables.reading import read_text
@@ -27,27 +26,25 @@ class _Editing:
 
     start: Design
     """What the fields were filled with."""
-    saved: Design | None
-    """The draft as this tab last knew it."""
+    loads: int = 0
+    """How often a file has filled them."""
     is_launching: bool = False
 
 
 def editor(draft: Study | None, collections: list[str]) -> None:
     saved, draft_id = (draft.design, draft.id) if draft else (None, None)
-    editing = _editing().setdefault(
-        draft_id, _Editing(saved or designs.template(collections[-1]), saved)
-    )
+    start = _Editing(saved or designs.template(collections[-1]))
+    editing = _editing().setdefault(draft_id, start)
     if draft and editing.is_launching:
         _confirm(draft, editing)
         return
     _load(draft_id, editing)
-    is_stale, editing.saved = editing.saved != saved, saved
-    if is_stale:
+    if draft and not editing.loads and editing.start != saved:
         st.warning("This draft was changed elsewhere. Saving here would replace those changes.")
         actions.view_button("draft", "Show the changed draft", partial(_editing().pop, draft_id))
-    with Action("save draft", (draft_id, hash(editing.start.toml()))).form(border=True) as save:
-        values = design_fields(editing.start, collections, save.key)
-        _buttons(save, draft, values, is_stale)
+    subject = (draft_id, hash(editing.start.toml()), editing.loads)
+    with Action("save draft", subject, saved).form(border=True) as save:
+        _buttons(save, draft, design_fields(editing.start, collections, save))
     if draft:
         entry.download("Export the saved design as TOML", "design.toml", draft.design.toml().encode)
 
@@ -58,7 +55,7 @@ def _editing() -> dict[int | None, _Editing]:
 
 def _load(draft_id: int | None, editing: _Editing) -> None:
     def fill(design: Design) -> None:
-        editing.start = design
+        editing.start, editing.loads = design, editing.loads + 1
         actions.confirm("The fields now hold that design. It is not saved yet.")
 
     with st.expander("Load a design from TOML"):
@@ -72,17 +69,15 @@ def _load(draft_id: int | None, editing: _Editing) -> None:
         )
 
 
-def _buttons(save: Action, draft: Study | None, values: dict[str, Any], is_stale: bool) -> None:
+def _buttons(save: Action, draft: Study | None, values: dict[str, Any]) -> None:
     """Each of them saves the draft."""
 
     def store() -> Study:
-        if is_stale:
-            raise BeholderError("The draft was changed elsewhere. Save again to replace it.")
         return lifecycle.save_draft(home(), designs.checked(values), draft)
 
     def show(stored: Study, is_launching: bool = False) -> None:
         _editing().pop(draft.id if draft else None)
-        _editing()[stored.id] = _Editing(stored.design, stored.design, is_launching)
+        _editing()[stored.id] = _Editing(stored.design, is_launching=is_launching)
         pickers.choose("study", stored.id)
 
     def preview() -> tuple[Study, Study]:
@@ -112,7 +107,7 @@ def _confirm(draft: Study, editing: _Editing) -> None:
         "The design, the attributes and the collection are frozen from then on, so that everyone "
         f"gets the same. A session has up to {most:,} images, and fewer where conditions agree."
     )
-    launch = Action("launch study", (draft.id, hash(design.toml())))
+    launch = Action("launch study", draft.id, design)
     work = partial(lifecycle.launch_draft, draft, launch.report)
     launch.button("Freeze and launch", work, launched, type="primary")
     actions.view_button(

@@ -9,6 +9,7 @@ from beholder.core.encoders.models import Model
 from beholder.core.learning.stage import Stage
 from beholder.core.studies.design import Condition, Design, Presentation, Question
 from beholder.pages.controls import pickers
+from beholder.pages.controls.actions import Action
 
 NUMBERS = {
     "k": ("Images a condition (k)", None),
@@ -28,15 +29,18 @@ PRESENTATIONS = {
 }
 
 
-def design_fields(start: Design, collections: list[str], key: str) -> dict[str, Any]:
+def design_fields(start: Design, collections: list[str], form: Action) -> dict[str, Any]:
     values: dict[str, Any] = {}
     left, right = st.columns(2, gap="large")
-    values["name"] = left.text_input("Name", start.name)
     with left:
-        options, name = {each: each for each in collections}, f"collection of {key}"
-        values["collection"] = pickers.pick("Collection", options, name, start.collection)
-    concepts = left.text_area("Concepts, one a line", "\n".join(start.concepts), height=150)
-    values["concepts"] = [line for line in concepts.splitlines() if line.strip()]
+        values["name"] = st.text_input("Name", start.name)
+        form.errors_of("name")
+        options, picker = {each: each for each in collections}, f"collection of {form.key}"
+        values["collection"] = pickers.pick("Collection", options, picker, start.collection)
+        form.errors_of("collection")
+        concepts = st.text_area("Concepts, one a line", "\n".join(start.concepts), height=150)
+        values["concepts"] = [line for line in concepts.splitlines() if line.strip()]
+        form.errors_of("concepts")
     with right:
         st.caption("Conditions. Each is compared with the first. Without a model, all are used.")
         values["conditions"] = _rows(
@@ -45,7 +49,10 @@ def design_fields(start: Design, collections: list[str], key: str) -> dict[str, 
             stage=list(map(int, Stage)),
             model=list(map(str, Model.built_in())),
         )
+        form.errors_of("conditions")
     values |= _numbers(start, NUMBERS)
+    for name in NUMBERS:
+        form.errors_of(name)
     with st.expander("Consent, instructions and questions"):
         values["consent"] = st.text_area("Consent", start.consent, height="content")
         values["instructions"] = st.text_area("Instructions", start.instructions, height="content")

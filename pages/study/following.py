@@ -41,9 +41,9 @@ def _delete(study: Study) -> None:
             raise BeholderError(f'To delete it, type its name: "{name}".')
         lifecycle.delete(study)
 
-    delete = Action("delete study", (study.id, is_launched))
+    people = counted(len(participants.every(study)), "participant")
+    delete = Action("delete study", (study.id, is_launched), people)
     with delete.popover("Delete"), delete.form():
-        people = counted(len(participants.every(study)), "participant")
         st.write(f'This erases "{plain(name)}", its {people} and all that they did, for good.')
         typed = st.text_input("Type its name to confirm", key=delete.key) if is_launched else ""
         delete.button(

@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from beholder.core.classifier import load
 from beholder.core.workflows.collections import indexing
 from beholder.core.workflows.profiles import invitations, profiles
 from beholder.core.workflows.sessions import sessions
@@ -152,3 +153,72 @@ def test_a_chart_of_a_simulation_goes_when_its_inputs_change(page, app):
     page.sees("Average precision on held-out images")
     page.get_by_text("Find", exact=True).click()
     page.sees("A simulated user marks ten images")
+
+
+def test_a_click_does_no_more_than_the_page_said(mark, page, app):
+    mark({face(1): "yes"})
+    page.goto(f"{app.url}/concepts")
+    page.click("Delete")
+    page.sees("its 1 mark")
+    mark({face(2): "yes"})
+    page.click("Delete this concept")
+    page.sees("Nothing was done")
+    page.sees("its 2 marks")
+
+    session = sessions.current(home(), "ann")
+    page.goto(f"{app.url}/sessions")
+    page.click("Name and notes")
+    page.get_by_label("Name", exact=True).fill("Mine")
+    sessions.save(home(), session.id, "", "Written in another tab")
+    page.keyboard.press("Enter")
+    page.sees("Nothing was done")
+    assert sessions.matching(home(), sessions.Filter())[0].notes == "Written in another tab"
+
+
+def test_a_click_whose_action_has_gone_says_so(page, app):
+    study = launch()
+    page.goto(f"{app.url}/studies")
+    page.sees("No one has come yet")
+    lifecycle.set_open(study, False)
+    page.click("Close the study")
+    page.sees("Nothing was done")
+    assert lifecycle.current(study).state == "closed"
+
+
+def test_a_search_says_when_its_concept_was_deleted(page, app):
+    page.start(app)
+    profiles.delete(profiles.require(home(), "ann", GUILTY))
+    page.tiles.first.press("y")
+    page.sees("was deleted")
+    assert not every_row()["profiles"]
+
+
+def test_back_does_not_enrol_a_participant_twice(page, app):
+    page.goto(participants.link(app.url, launch().token))
+    page.click("I agree")
+    page.sees("Session 1 of")
+    page.settles()
+    page.go_back()
+    page.sees("You have been here before")
+
+
+def test_a_slider_keeps_the_focus_and_its_value_goes_into_the_classifier(mark, page, app):
+    mark({face(1): "yes", face(2): "no"})
+    page.goto(f"{app.url}/concepts?tab=Label+everything")
+    page.get_by_role("slider").focus()
+    for _ in range(3):
+        page.keyboard.press("ArrowLeft")
+        page.wait_for_timeout(500)
+        page.settles()
+    page.click("Export")
+    with page.expect_download() as download:
+        page.click("The classifier", "link")
+    assert load(download.value.path()).threshold == pytest.approx(0.47)
+
+
+def test_an_error_in_a_design_shows_under_its_field(page, app):
+    page.goto(f"{app.url}/studies")
+    page.get_by_label("Concepts, one a line").fill("")
+    page.click("Save as a draft")
+    left = page.get_by_test_id("stColumn").first
+    expect(left).to_contain_text("The design is not valid")

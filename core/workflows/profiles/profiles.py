@@ -69,6 +69,13 @@ def find(home: Home, user: str | None, concept: str, until: int | None = None) -
         return _profile(home, db, row, until) if row else None
 
 
+def id_of(home: Home, user: str, concept: str) -> int | None:
+    """The id of the profile that a name leads to, without reading its marks."""
+    with home.reading() as db:
+        row = queries.named(db, names.key(user), names.key(concept))
+        return row.id if row else None
+
+
 def by_id(home: Home, profile_id: int, until: int | None) -> Profile | None:
     with home.reading() as db:
         row = db.get(models.Profile, profile_id)
