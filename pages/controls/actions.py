@@ -43,9 +43,11 @@ class _Attempt:
 
     def failure(self) -> BaseException | None:
         """Waits for the work, with a bar if it takes a while."""
-        with waiting.progress() as report:
-            while not wait([self.outcome], 0.3).done:
-                report(*self.progress)
+        # A place for the bar moves what is below it, and a widget that moves loses the focus.
+        if not wait([self.outcome], 0.5).done:
+            with waiting.progress() as report:
+                while not wait([self.outcome], 0.2).done:
+                    report(*self.progress)
         return self.outcome.exception()
 
 
