@@ -29,7 +29,7 @@ def originals(db: Db, profile_id: int) -> Iterator[Record]:
     """Gives a profile's rows, oldest first, as copies of them would be written."""
     original = func.coalesce(Mark.original_id, Mark.id).label("original_id")
     said = (Mark.image, Mark.judgment, Mark.origin, Mark.created_at, Mark.stamp, original)
-    chosen = select(*said).filter_by(profile_id=profile_id)
+    chosen = select(*said, Mark.reference_id).filter_by(profile_id=profile_id)
     yield from db.connection().execute(chosen.order_by(Mark.id))
 
 

@@ -48,6 +48,20 @@ class ProfileName(Base):
     profile_id: Mapped[int] = part_of("profiles")
 
 
+class Reference(Numbered):
+    """A sample of a collection, from when a profile was first marked in it."""
+
+    __tablename__ = "profile_references"
+
+    profile_id: Mapped[int] = part_of("profiles")
+    collection_id: Mapped[int] = part_of("collections")
+    revision: Mapped[int]
+    images: Mapped[int]
+    models: Mapped[list[str]]
+    """Like `revision` and the number of `images`, the collection's at that time."""
+    snapshot: Mapped[str]
+
+
 class AttributeEdit(Numbered):
     __tablename__ = "attribute_edits"
 
@@ -142,3 +156,5 @@ class Mark(Numbered):
     """Decides between two marks when concepts or homes are merged."""
     collection_id: Mapped[int | None]
     """Where a mark without a round was made, if that is known."""
+    reference_id: Mapped[int | None]
+    """Filled in once, when the mark is first fitted."""

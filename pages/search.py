@@ -142,8 +142,8 @@ def steering_line(context: Context, shown: Round) -> None:
         f"Your profile has {counted(marks, 'mark')}." if used.uses_profile else "Not steered.",
         names.key(shown.query) != names.key(shown.concept) and f'Searching as "{shown.query}".',
         shown.kind is Kind.TEACH and "These are the images that it would learn most from.",
-        used.settings["group"]
-        and f"It starts from {counted(len(used.settings['group']), 'other user')}.",
+        used.settings.group
+        and f"It starts from {counted(len(used.settings.group), 'other user')}.",
         used.stage is Stage.PERSONAL and plateau_notice(shown.id, context),
         used.sae and f"SAE: {used.sae}.",
         asked and search_bar.attributes_notice(used, asked),

@@ -61,6 +61,8 @@ class Evidence:
     """For stage 6."""
     vocabulary: Floats | None = None
     """For stage 7: unit vectors of general descriptors."""
+    reference: Space | None = None
+    """For stage 7: the images that its prior is scaled by, if not those of `space`."""
 
 
 def trust(marks: int, strengths: Strengths) -> float:

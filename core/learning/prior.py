@@ -10,6 +10,9 @@ from beholder.core.learning.evidence import Evidence
 from beholder.core.learning.metric import metric
 from beholder.core.vectors import Floats, top, unit
 
+USUAL_VARIANCE = 0.35
+"""Of a collection's unit vectors, over all directions. It stands in where there is one image."""
+
 
 @dataclass(frozen=True)
 class Scales:
@@ -77,7 +80,7 @@ def text_prior(evidence: Sequence[Evidence], scales: Scales) -> Prior:
     basis = np.column_stack(
         [np.block(rows) / np.sqrt(len(evidence)), scales.text_deviation * text.sum(axis=0)]
     )
-    centre = np.concatenate([each.space.centre for each in evidence])
+    centre = np.concatenate([(each.reference or each.space).centre for each in evidence])
     return Prior(
         centre,
         scales.intercept,
@@ -103,7 +106,7 @@ def group_prior(prior: Prior, modes: Floats, scales: Scales) -> Prior:
 
 
 def _one_model(evidence: Evidence, scales: Scales) -> tuple[Floats, Floats]:
-    space, towards, away = evidence.space, evidence.towards, evidence.away
+    space, towards, away = evidence.reference or evidence.space, evidence.towards, evidence.away
     if evidence.vocabulary is None:
         raise ValueError("Stage 7 needs the vocabulary.")
     common = unit(evidence.vocabulary.mean(axis=0))
@@ -123,6 +126,8 @@ def _one_model(evidence: Evidence, scales: Scales) -> tuple[Floats, Floats]:
 
 def _spread(directions: Floats, space: Space) -> float:
     """The root of the images' summed variances along the directions."""
+    if len(space.vectors) == 1:
+        return (USUAL_VARIANCE * float(np.sum(directions**2)) / len(directions) + 1e-12) ** 0.5
     variance = float(np.sum(directions * (space.covariance @ directions)))
     # The floor keeps a few near-identical images from blowing their differences up.
     return max(variance, 1e-5 * float(np.sum(directions**2)), 1e-12) ** 0.5

@@ -63,6 +63,12 @@ def named(home: Home, name: str) -> Collection:
         return collection_of(home, _row(db, name))
 
 
+def with_id(home: Home, collection_id: int) -> Collection:
+    """The collection, even if it has been removed."""
+    with home.reading() as db:
+        return collection_of(home, db.get_one(collection_models.Collection, collection_id))
+
+
 def exists(home: Home, name: str) -> bool:
     with home.reading() as db:
         return queries.named(db, names.key(name)) is not None

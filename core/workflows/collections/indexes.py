@@ -71,9 +71,10 @@ def _load(collection: Collection, report: Report) -> Index:
     if _is_mapped(collection) and (found := mapped.read(_file(collection), collection.models)):
         return found
     images = collections.images_by_path(collection)
-    now = collections.named(collection.home, collection.name)
+    now = collections.with_id(collection.home, collection.id)
     stored = _Stored(collection, images, report, needs_all=not now.pending)
-    if _is_mapped(collection) and now == collection:
+    is_current = now == collection and collections.exists(collection.home, collection.name)
+    if _is_mapped(collection) and is_current:
         collections.remove_index_files(collection)
         stored.write()
         return mapped.read(_file(collection), collection.models) or stored.index()

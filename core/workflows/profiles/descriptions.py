@@ -29,7 +29,9 @@ class Feature:
 def in_words(context: Context, count: int) -> Words:
     if not context.own_profile.fitted:
         return Words([], [])
-    namer, direction = Namer(context.space, context.embed()), _direction(context)
+    # The LLM is told these words, so they must not change with the collection.
+    space = context.reference_space(context.references)
+    namer, direction = Namer(space, context.embed()), _direction(context)
     return Words(namer.nearest(direction, count), namer.nearest(-direction, count))
 
 
@@ -50,4 +52,4 @@ def features(context: Context, count: int, images: int) -> tuple[list[Feature], 
 
 def _direction(context: Context) -> Floats:
     _, (marked,) = context.marked(context.own_profile.fitted, context.models[:1])
-    return words.marked_direction(marked, context.space)
+    return words.marked_direction(marked, context.reference_space(context.references))

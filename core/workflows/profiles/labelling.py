@@ -18,7 +18,7 @@ from beholder.core.workflows.collections import collections
 from beholder.core.workflows.collections.collections import Collection
 from beholder.core.workflows.profiles import personal
 from beholder.core.workflows.search.context import Context
-from beholder.core.workflows.search.ranking import Ranking
+from beholder.core.workflows.search.ranking import Ranking, RankingSettings
 from beholder.core.workflows.sessions import rounds
 from beholder.core.workflows.sessions.rounds import Kind, Round
 
@@ -95,7 +95,7 @@ class Labelling:
             Stage.PERSONAL,
             True,
             self.context.models,
-            {},
+            RankingSettings(len(drawn), references=self.context.references),
             attributes,
             None,
             None,

@@ -7,8 +7,9 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import BaseModel, ConfigDict, Field
 
 from beholder.core.judgment import Judgment
+from beholder.core.workflows.collections import collections
 from beholder.core.workflows.home import Home
-from beholder.core.workflows.profiles import profiles
+from beholder.core.workflows.profiles import profiles, references
 from beholder.core.workflows.sessions import sessions
 from beholder.db import marks, models
 from beholder.db import profiles as profile_queries
@@ -87,4 +88,7 @@ def put(
                 "collection_id": collection_id,
             }
             marks.append(db, [row | shared for row in changed])
+    # Now, as the collection may change before the profile is next used.
+    if changed and collection_id and (marked := profiles.find(home, user, concept)):
+        references.pin(marked, collections.with_id(home, collection_id))
     return len(changed)

@@ -11,7 +11,7 @@ from beholder.core.workflows.search.ranking import attributes_in_force
 def fitted(context: Context) -> Fitted:
     """With the attributes of the last search, so that it is the model behind what was shown."""
     attributes = attributes_in_force(context, suggestions.last_answer(context))
-    return fitting.fitted(context, Stage.PERSONAL, attributes)
+    return fitting.fitted(context, Stage.PERSONAL, attributes, references=context.references)
 
 
 def plateau_notice(context: Context) -> str | None:

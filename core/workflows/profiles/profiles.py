@@ -10,6 +10,7 @@ from beholder.core import limits, names
 from beholder.core.attributes.attribute import Attribute, overlay
 from beholder.core.errors import BeholderError
 from beholder.core.judgment import Judgment, decided
+from beholder.core.workflows.collections import snapshots
 from beholder.core.workflows.home import GoneError, Home
 from beholder.core.workflows.profiles import precedence
 from beholder.db import marks, models, sessions, stamps
@@ -186,6 +187,7 @@ def delete(profile: Profile) -> None:
     """Erases its marks, attributes and rankings."""
     with profile.home.writing() as db:
         queries.remove(db, _unmerged_row(db, profile).id)
+    snapshots.remove_unused(profile.home)
 
 
 def _unmerged_row(db: Db, profile: Profile) -> models.Profile:

@@ -23,7 +23,7 @@ from beholder.core.vectors import Floats
 from beholder.core.workflows.collections import collections, embeddings, indexes
 from beholder.core.workflows.collections.collections import Collection
 from beholder.core.workflows.home import Home
-from beholder.core.workflows.profiles import profiles
+from beholder.core.workflows.profiles import profiles, references
 from beholder.core.workflows.profiles.profiles import Profile
 from beholder.core.workflows.search import autoencoders
 from beholder.db import marks
@@ -129,6 +129,17 @@ class Context:
                 self.home, self.search.user, self.search.concept_name, self.point
             )
         return []
+
+    @cached_property
+    def references(self) -> tuple[str, ...]:
+        """The snapshots that the profile is scaled by. With none, the collection serves."""
+        if self.profile is None or not self.profile.fitted:
+            return ()
+        return references.in_force(self.profile, self.point, self.collection, self.report)
+
+    def reference_space(self, names: tuple[str, ...], model: Model | None = None) -> Space:
+        model = model or self.models[0]
+        return references.space(self.home, names, model, self.report) or self.index.spaces[model]
 
     def embed(self, model: Model | None = None) -> EmbedTexts:
         return functools.partial(

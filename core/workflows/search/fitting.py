@@ -37,12 +37,13 @@ def fitted(
     attributes: tuple[Attribute, ...],
     uses_profile: bool = True,
     sae_name: str | None = None,
+    references: tuple[str, ...] = (),
 ) -> Fitted:
     """The last few are kept, so that a click fits only what it has changed."""
     own = context.profile.fitted if context.profile and uses_profile else {}
     others = [each.fitted for each in context.group if uses_profile and stage.is_probabilistic]
     index, models = context.index, context.models_for(stage)
-    asked = (models, stage, context.search.query, context.example, attributes, sae_name)
+    asked = (models, stage, context.search.query, context.example, attributes, sae_name, references)
     start, marks = (asked, *(tuple(each.items()) for each in others)), tuple(own.items())
     with context.home.locks["fits"]:
         recent: LRUCache[Any, Fitted] = index.derived.setdefault("fits", LRUCache(KEPT))
@@ -53,8 +54,10 @@ def fitted(
         if similar:
             ranker = similar.ranker.given(marked)
         else:
-            pairs = zip(models, marked, strict=True)
-            evidence = [_evidence(context, stage, *each, attributes, sae_name) for each in pairs]
+            evidence = [
+                _evidence(context, stage, model, own_marks, attributes, sae_name, references)
+                for model, own_marks in zip(models, marked, strict=True)
+            ]
             group = [Examples.of(context.marked(each, models)[1]) for each in others]
             ranker = Ranker(stage, evidence, group)
         found = Fitted(ranker, images, attributes)
@@ -70,20 +73,23 @@ def _evidence(
     marked: Marked,
     attributes: tuple[Attribute, ...],
     sae_name: str | None,
+    references: tuple[str, ...],
 ) -> Evidence:
     space, embed = context.index.spaces[model], context.embed(model)
     vectors = embed([context.search.query, *(each.text for each in attributes)])
     weights = np.array([each.weight for each in attributes], np.float32)
     positive = np.array([each.positive for each in attributes], bool)
     towards, away = (Side(vectors[1:][side], weights[side]) for side in (positive, ~positive))
-    query = _example_vector(context, context.example, model) if context.example else vectors[0]
+    reference, query = context.reference_space(references, model), vectors[0]
+    if context.example:
+        query = unit(_example_vector(context, context.example, model) - reference.centre)
     sae = context.autoencoder(model, sae_name) if stage is Stage.SAE_FEEDBACK else None
     vocabulary = context.vocabulary(model) if stage.is_probabilistic else None
-    return Evidence(space, query, towards, away, marked, sae, vocabulary)
+    return Evidence(space, query, towards, away, marked, sae, vocabulary, reference)
 
 
 def _example_vector(context: Context, image: str, model: Model) -> Floats:
     found, (raw,) = context.vectors([image], [model])
     if not found:
         raise BeholderError("This concept's example image is gone. Search it in other words.")
-    return unit(unit(raw[0]) - context.index.spaces[model].centre)
+    return unit(raw[0])

@@ -1,8 +1,9 @@
 """Ranking a collection by one stage."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+
+from pydantic import TypeAdapter
 
 from beholder.core.attributes.attribute import Attribute, overlay
 from beholder.core.encoders.models import Model
@@ -16,11 +17,36 @@ from beholder.core.workflows.search.suggestions import Suggested
 
 
 @dataclass(frozen=True)
+class RankingSettings:
+    """What is stored with a ranking so that it can be made again.
+
+    A field that is added needs a default under which earlier rankings come out as they did.
+    """
+
+    k: int = 0
+    mode: Mode = Mode.FIND
+    apart: bool = False
+    part: tuple[int, int] = (0, 1)
+    strengths: Strengths = field(default_factory=Strengths)
+    scales: Scales = field(default_factory=Scales)
+    group: tuple[int, ...] = ()
+    """The ids of the profiles that it started from."""
+    references: tuple[str, ...] = ()
+
+    @staticmethod
+    def from_record(record: object) -> "RankingSettings":
+        return _SETTINGS.validate_python(record)
+
+
+_SETTINGS = TypeAdapter(RankingSettings)
+
+
+@dataclass(frozen=True)
 class Ranking:
     stage: Stage
     uses_profile: bool
     models: tuple[Model, ...]
-    settings: dict[str, Any]
+    settings: RankingSettings
     attributes: tuple[Attribute, ...]
     suggestion_id: int | None
     sae: str | None
@@ -51,6 +77,8 @@ class Recipe:
     scales: Scales = field(default_factory=Scales)
     sae: str | None = None
     """The name of stage 6's autoencoder. None takes the best at hand."""
+    references: tuple[str, ...] = ()
+    """The snapshots that stage 7's prior is scaled by. With none, it is the collection."""
 
 
 def attributes_in_force(
@@ -58,17 +86,19 @@ def attributes_in_force(
 ) -> tuple[Attribute, ...]:
     given = context.search.attributes
     edits = context.profile.edits if context.profile and uses_profile else ()
-    return overlay(() if given else suggestions.suggested(context, answer), edits, given)
+    return overlay(
+        () if given else suggestions.suggested(context, answer, uses_profile), edits, given
+    )
 
 
 def rank(context: Context, answer: Suggested, recipe: Recipe) -> Ranking:
-    """With the attributes that are in force, in the place of the recipe's."""
+    """Ranks with the attributes and references that are in force, in the place of the recipe's."""
     if not recipe.stage.uses_attributes:
         return rank_as_given(context, recipe)
     attributes = attributes_in_force(context, answer, recipe.uses_profile)
-    return replace(
-        rank_as_given(context, replace(recipe, attributes=attributes)), suggestion_id=answer.id
-    )
+    references = context.references if recipe.uses_profile and recipe.stage.is_probabilistic else ()
+    ranking = rank_as_given(context, replace(recipe, attributes=attributes, references=references))
+    return replace(ranking, suggestion_id=answer.id)
 
 
 def rank_as_given(context: Context, recipe: Recipe) -> Ranking:
@@ -76,19 +106,27 @@ def rank_as_given(context: Context, recipe: Recipe) -> Ranking:
     stage, index = recipe.stage, context.index
     uses_profile = recipe.uses_profile and stage is not Stage.BASELINE
     attributes = recipe.attributes if stage.uses_attributes else ()
-    ranker = fitting.fitted(context, stage, attributes, uses_profile, recipe.sae).ranker
-    ranker = ranker.tuned(recipe.strengths, recipe.scales)
+    fitted = fitting.fitted(context, stage, attributes, uses_profile, recipe.sae, recipe.references)
+    ranker = fitted.ranker.tuned(recipe.strengths, recipe.scales)
     marked = context.profile.marks if context.profile else {}
     among = index.without([*marked, *recipe.passed_over]) & index.part(*recipe.part)
     rows = ranker.choose(recipe.mode, recipe.k, among, recipe.apart)
-    settings = {name: getattr(recipe, name) for name in ("k", "mode", "apart", "part")}
-    settings |= {"strengths": asdict(recipe.strengths), "scales": asdict(recipe.scales)}
+    group = tuple(other.id for other in context.group) if ranker.group else ()
     sae = ranker.evidence[0].sae
     return Ranking(
         stage,
         uses_profile,
         context.models_for(stage),
-        settings | {"group": [other.id for other in context.group] if ranker.group else []},
+        RankingSettings(
+            recipe.k,
+            recipe.mode,
+            recipe.apart,
+            recipe.part,
+            recipe.strengths,
+            recipe.scales,
+            group,
+            recipe.references,
+        ),
         attributes,
         None,
         sae.name if sae else None,
@@ -101,14 +139,15 @@ def recipe_of(ranking: Ranking, passed_over: Sequence[str]) -> Recipe:
     saved = ranking.settings
     return Recipe(
         ranking.stage,
-        saved["k"],
+        saved.k,
         ranking.attributes,
         ranking.uses_profile,
-        Mode(saved["mode"]),
-        saved["apart"],
+        saved.mode,
+        saved.apart,
         passed_over,
-        tuple(saved["part"]),
-        Strengths(**saved["strengths"]),
-        Scales(**saved["scales"]),
+        saved.part,
+        saved.strengths,
+        saved.scales,
         ranking.sae,
+        saved.references,
     )

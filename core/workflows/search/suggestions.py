@@ -39,16 +39,18 @@ class Suggested:
         return self.problem and f"{self.problem} Using offline attributes."
 
 
-def suggested(context: Context, answer: Suggested) -> tuple[Attribute, ...]:
+def suggested(
+    context: Context, answer: Suggested, uses_profile: bool = True
+) -> tuple[Attribute, ...]:
+    """The LLM's attributes, or else the offline ones."""
     if answer.attributes or context.example:
         return answer.attributes
-    query, known = (
-        context.search.query,
-        context.index.derived.setdefault(f"offline {context.models[0]}", {}),
-    )
-    if query not in known:
-        known[query] = vocabulary.offline_attributes(query, context.space, context.embed())
-    return known[query]
+    query, references = context.search.query, context.references if uses_profile else ()
+    known = context.index.derived.setdefault("offline attributes", {})
+    if (key := (query, context.models[0], references)) not in known:
+        space = context.reference_space(references)
+        known[key] = vocabulary.offline_attributes(query, space, context.embed())
+    return known[key]
 
 
 def needed_answer(context: Context) -> Suggested:

@@ -19,7 +19,12 @@ from beholder.core.metrics import measures
 from beholder.core.workflows.home import Home
 from beholder.core.workflows.profiles import profiles
 from beholder.core.workflows.search.context import Context, Search
-from beholder.core.workflows.search.ranking import Ranking, rank_as_given, recipe_of
+from beholder.core.workflows.search.ranking import (
+    Ranking,
+    RankingSettings,
+    rank_as_given,
+    recipe_of,
+)
 from beholder.core.workflows.sessions import sessions
 from beholder.db import marks, models
 from beholder.db import sessions as queries
@@ -199,9 +204,7 @@ def reproduce(
     search = Search(shown.collection, shown.query, shown.user, model=model)
     context = (pinned or partial(Context, shown.home))(search, point=shown.log_point)
     context.profile = profiles.by_id(shown.home, shown.profile_id, shown.log_point)
-    others = (
-        profiles.by_id(shown.home, each, shown.log_point) for each in ranking.settings["group"]
-    )
+    others = (profiles.by_id(shown.home, each, shown.log_point) for each in ranking.settings.group)
     context.group = [each for each in others if each]
     return rank_as_given(context, recipe_of(ranking, shown.passed_over))
 
@@ -257,7 +260,7 @@ def _ranking(row: models.Ranking) -> Ranking:
         Stage(row.stage),
         row.uses_profile,
         tuple(map(Model, row.models)),
-        row.settings,
+        RankingSettings.from_record(row.settings),
         tuple(map(Attribute.from_record, row.attributes)),
         row.suggestion_id,
         row.sae,

@@ -11,6 +11,7 @@ from beholder.core.encoders.models import Model
 from beholder.core.judgment import Judgment
 from beholder.core.learning.stage import Stage
 from beholder.core.workflows.profiles.marking import ImageHash, Milliseconds
+from beholder.core.workflows.search.ranking import RankingSettings
 from beholder.core.workflows.sessions.rounds import Kind
 from beholder.db.lookup import chunks
 
@@ -68,7 +69,7 @@ class Ranking(Entry):
     stage: Stage
     uses_profile: bool
     models: list[Model]
-    settings: dict[str, Any]
+    settings: RankingSettings
     attributes: list[Attribute]
     sae: str | None
     images: list[ImageHash]
