@@ -1,13 +1,10 @@
 """The `beholder` command."""
 
-import os
-import warnings
+from beholder.core import own_process
 
 
 def main() -> None:
-    # NumPy's idle threads would spin for a tenth of a second, on cores that a browser needs.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
-    warnings.filterwarnings("ignore", module="PIL")  # About damaged metadata and large images.
+    own_process.settle()
     from beholder.cli.app import run
 
     run()

@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -109,12 +110,14 @@ class Classifier:
         log_odds, device = np.full(len(pictures), self.intercept), read_settings().device
         problems: dict[int, str] = {}
 
-        def read(key: str) -> Image.Image:
-            return _read(pictures[int(key)])
+        def read(model: Model, key: str) -> Image.Image:
+            return _read(pictures[int(key)], batches.decoded_side(model))
 
         for model, weights in self.weights.items():
             keys, done = [str(at) for at in range(len(pictures)) if at not in problems], 0
-            for batch in batches.embedded(model, keys, read, device, report) if keys else ():
+            for batch in (
+                batches.embedded(model, keys, partial(read, model), device, report) if keys else ()
+            ):
                 if rows := list(map(int, batch.thumbnails)):
                     log_odds[rows] += unit(batch.vectors) @ weights
                 problems |= {int(at): reason for at, reason in batch.problems.items()}
@@ -186,8 +189,8 @@ def _name(picture: object) -> str | None:
     raise BeholderError(f"Give a folder, paths or PIL images, not {type(picture).__name__}.")
 
 
-def _read(picture: Picture) -> Image.Image:
+def _read(picture: Picture, side: int) -> Image.Image:
     if isinstance(picture, Image.Image):
-        return decoding.from_pillow(picture, batches.DECODED_SIDE)
+        return decoding.from_pillow(picture, side)
     folders.stamp(str(path := Path(picture).expanduser()))
-    return decoding.open_picture(path, batches.DECODED_SIDE)
+    return decoding.open_picture(path, side)

@@ -14,6 +14,7 @@ from beholder.core.encoders.models import Model
 from beholder.core.workflows.collections import collections, indexes
 from beholder.pages.server.served import home
 from tests.conftest import face
+from tests.test_host_process import run_as_host
 
 pytestmark = pytest.mark.sqlite
 
@@ -76,3 +77,15 @@ def test_a_ray_cluster_gives_the_same_vectors(faces, faces_folder, cluster, conf
     assert (space("some").vectors * known.vectors[:12]).sum(axis=1).min() > 0.99
     assert (space("some").vectors @ known.vectors.T).argmax(axis=1).tolist() == list(range(12))
     assert len(list((tmp_path / "other/cache/thumbnails").rglob("*.jpg"))) == 12
+
+
+def test_a_program_keeps_its_own_connection_to_ray(faces_folder, cluster, monkeypatch):
+    script = f"""
+import beholder, ray, ray.data
+ray.init({cluster!r}, log_to_driver=False)
+mine, before = ray.put("mine"), state()
+assert beholder.open().add("some", {str(faces_folder)!r}, limit=2, ray="auto").indexed.added == 2
+assert ray.get(mine) == "mine" and ray.data.DataContext.get_current().enable_progress_bars
+assert state()[1:] == before[1:]
+"""
+    run_as_host(script, monkeypatch)

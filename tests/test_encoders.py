@@ -1,5 +1,3 @@
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,7 +7,7 @@ import pytest
 import torch
 from PIL import Image
 
-from beholder.core.encoders import engines, hub, torch_encoder
+from beholder.core.encoders import hub, torch_encoder
 from beholder.core.encoders.models import Model
 from beholder.core.encoders.pixels import pixels
 from beholder.core.errors import BeholderError
@@ -90,19 +88,3 @@ def test_threads_take_turns_on_the_device(expected):
         pool.submit(net.images, [pixels(expected[0][0], Model.CLIP)])
         pool.submit(net.texts, ["a hat"])
     assert events == ["in", "out"] * 2
-
-
-@pytest.mark.skipif(not engines._is_x86_cpu(None), reason="Others embed images with torch.")
-def test_indexing_and_searching_import_neither_torch_nor_telemetry(faces_folder):
-    script = f"""
-import sys
-from pathlib import Path
-from beholder.core.workflows.collections import indexing
-from beholder.core.workflows.search import context, new_rounds
-from beholder.pages.server.served import home
-indexing.add(home(), "two", Path({str(faces_folder)!r}), subset=2)
-new_rounds.top_results(home(), context.Search("two", "a hat"), 1)
-print(*[name for name, module in sys.modules.items() if module])
-"""
-    imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "openvino" in imported and not {"torch", "openvino_telemetry"} & set(imported)

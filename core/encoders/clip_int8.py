@@ -5,7 +5,6 @@ residual stream spreads them over all channels and changes no result, so that a 
 every normalised input and nothing has to be calibrated.
 """
 
-import sys
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,14 +13,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from safetensors import safe_open
 
+from beholder.core.encoders import openvino_runtime
 from beholder.core.encoders.models import Model
 from beholder.core.encoders.pixels import Pixels
 from beholder.core.vectors import Floats
 
-# Importing OpenVINO imports its converter, which reports usage to its maker.
-sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
-import openvino  # noqa: E402
-from openvino import opset13 as ops  # noqa: E402
+openvino = openvino_runtime.load()
+ops = openvino.opset13
 
 Node: TypeAlias = Any
 Linear: TypeAlias = tuple[Floats, Floats]
@@ -69,7 +67,7 @@ class _Tower:
         within_head = np.linalg.qr(random.normal(size=(WIDTH // HEADS,) * 2))[0]
         self._head_rotation = np.kron(np.eye(HEADS), within_head).astype(np.float32)
 
-    def model(self) -> openvino.Model:
+    def model(self) -> Any:
         pixels = ops.parameter([SIDE, SIDE, 3], np.uint8)
         x = self._embedded(pixels)
         for block in range(BLOCKS):

@@ -1,9 +1,9 @@
 """Files from the Hugging Face hub, which is asked only for what is not yet on disk."""
 
 import io
-import os
-from collections.abc import Sequence
-from contextlib import suppress
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +11,11 @@ from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.progress import Report, silent
 
-# Read once, when huggingface_hub is first imported.
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-# Xet reports progress from threads of its own, where raising cannot stop a download.
-os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
-
 WEIGHTS, OLDER_WEIGHTS = "open_clip_model.safetensors", "open_clip_pytorch_model.bin"
 CONFIG = "open_clip_config.json"
 TOKENIZER = ("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
+
+_one_at_a_time = threading.Lock()
 
 
 def on_disk(repository: str, name: str) -> Path | None:
@@ -32,7 +28,8 @@ def on_disk(repository: str, name: str) -> Path | None:
 def listing(repository: str) -> list[str]:
     from huggingface_hub import model_info
 
-    return [file.rfilename for file in model_info(repository, timeout=5).siblings or []]
+    with _asking():
+        return [file.rfilename for file in model_info(repository, timeout=5).siblings or []]
 
 
 def download(repository: str, name: str, title: str, report: Report) -> Path:
@@ -48,7 +45,8 @@ def download(repository: str, name: str, title: str, report: Report) -> Path:
             super().update(n)
             report(f"Downloading {title} (MB)", int(self.n) >> 20, int(self.total or 0) >> 20)
 
-    return Path(str(hf_hub_download(repository, name, tqdm_class=Reporting)))
+    with _asking():
+        return Path(str(hf_hub_download(repository, name, tqdm_class=Reporting)))
 
 
 def first_of(repository: str, names: Sequence[str], title: str, report: Report) -> Path:
@@ -80,6 +78,20 @@ def is_downloaded(model: Model) -> bool:
 def model_files(model: Model, report: Report = silent) -> dict[str, Path]:
     spec = model.spec
     return {name: first_of(spec.repository, [name], spec.title, report) for name in _needed(model)}
+
+
+@contextmanager
+def _asking() -> Iterator[None]:
+    """Turns usage reports off for the block, and Xet, whose downloads cannot be stopped."""
+    from huggingface_hub import constants
+
+    with _one_at_a_time:
+        before = constants.HF_HUB_DISABLE_TELEMETRY, constants.HF_HUB_DISABLE_XET
+        constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_XET = True
+        try:
+            yield
+        finally:
+            constants.HF_HUB_DISABLE_TELEMETRY, constants.HF_HUB_DISABLE_XET = before
 
 
 def _needed(model: Model) -> list[str]:

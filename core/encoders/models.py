@@ -106,6 +106,10 @@ class Model(str):
             raise refusal
         return cls.of(spec)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy keeps its spec, and a built-in one stays the very same object."""
+        return Model.from_stored, (self.stored() if "spec" in vars(self) else str(self),)
+
     def stored(self) -> str:
         """The name of a built-in encoder, or the spec of any other as JSON."""
         return str(self) if self in _BUILT_IN else self.spec.model_dump_json()

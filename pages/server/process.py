@@ -8,6 +8,7 @@ import platform
 import sys
 import threading
 
+from beholder.core import own_process
 from beholder.core.workflows.collections import indexes
 from beholder.core.workflows.studies import pins
 from beholder.pages.server.served import home
@@ -22,6 +23,7 @@ M_ARENA_MAX = -8
 
 
 def tune() -> None:
+    own_process.settle()
     # Each query hands the interpreter over, and by default waits 5 ms to get it back.
     sys.setswitchinterval(0.0005)
     # Each thread would otherwise keep a heap of its own, as large as its largest ranking.
