@@ -87,7 +87,10 @@ def test_a_mapped_index_is_the_same_and_is_made_again(
         home.cache_clear()
         file.write_bytes(content)
         assert beholder.json(*search) == expected and file.read_bytes() == whole
-    mapped = index("faces")
+    indexing.add(home(), "faces", faces_folder, subset=50)
+    assert len(index("faces").images) == 50
+    indexing.add(home(), "faces", faces_folder, subset=None)
+    (file,), mapped = home().indexes.iterdir(), index("faces")
     assert mapped.by_hash is not None and "0" * 64 not in mapped.rows and "g" not in mapped.rows
     assert np.array_equal(raw("faces"), own)
     collections.remove(collections.named(home(), "faces"))

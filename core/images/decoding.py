@@ -1,6 +1,7 @@
 """From an image file to the picture that both the model and the person see."""
 
 import io
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -13,6 +14,8 @@ from beholder.core.errors import BeholderError
 from beholder.core.images import colours, memory
 
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "GIF", "BMP")
+SIGNATURES = re.compile(rb"\xff\xd8|\x89PNG|RIFF|....ftyp|II|MM|GIF8|BM", re.DOTALL)
+"""How files in these formats begin."""
 THUMBNAIL_SIDE = 256
 END_OF_JPEG = b"\xff\xd9"
 

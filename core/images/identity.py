@@ -25,20 +25,25 @@ _BLOCK = 1 << 20
 
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return _hash(file)
 
 
 def fingerprint(path: Path) -> str | None:
     """A hash of the pixels, and of how they are turned and coloured. None if there are none."""
-    with suppress(BeholderError), path.open("rb") as file:
-        return _of_jpeg(path, file) if file.read(2) == _JPEG else _of_pixels(path)
-    return None
+    with path.open("rb") as file:
+        return _fingerprint(file)
+
+
+def hashes(path: str | Path) -> tuple[str, str]:
+    """The file's hash and fingerprint. Without pixels, its hash stands for both."""
+    with open(path, "rb") as file:  # noqa: PTH123 (making a Path takes longer than the call)
+        digest = _hash(file)
+        return digest, _fingerprint(file) or digest
 
 
 def keys(path: Path) -> set[str]:
     """Every id and fingerprint under which the file's image may be stored."""
-    digest = file_hash(path)
-    return {digest, fingerprint(path) or digest, *earlier_hashes(path)}
+    return {*hashes(path), *earlier_hashes(path)}
 
 
 def is_unchanged(path: Path, image: str) -> bool:
@@ -71,7 +76,26 @@ def look_alike(one: bytes, other: bytes) -> bool:
     return bool(change.mean() < 1 and change.max() < 12)
 
 
-def _of_jpeg(path: Path, file: BinaryIO) -> str | None:
+def _hash(file: BinaryIO) -> str:
+    digest = hashlib.sha256()
+    while block := file.read(_BLOCK):
+        digest.update(block)
+    return digest.hexdigest()
+
+
+def _fingerprint(file: BinaryIO) -> str | None:
+    file.seek(0)
+    start = file.read(8)
+    with suppress(BeholderError):
+        if start.startswith(_JPEG):
+            file.seek(len(_JPEG))
+            return _of_jpeg(file)
+        if decoding.SIGNATURES.match(start):
+            return _of_pixels(Path(file.name))
+    return None
+
+
+def _of_jpeg(file: BinaryIO) -> str | None:
     """From the compressed data, which is many times quicker than decoding it."""
     tables, look = [], repr((None, None))
     has_look = False
@@ -80,7 +104,7 @@ def _of_jpeg(path: Path, file: BinaryIO) -> str | None:
         if marker not in _JPEG_METADATA:
             tables.append(content)
     if has_look:
-        with decoding.opened(path) as image:
+        with decoding.opened(Path(file.name)) as image:
             look = repr((colours.coding(image), decoding.turn(image)))
     digest = hashlib.sha256(look.encode() + b"".join(sorted(tables)))
     while block := file.read(_BLOCK):

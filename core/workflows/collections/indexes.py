@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from beholder.core.attributes.vocabulary import NAMES, PHRASES
@@ -42,6 +43,13 @@ def whole(collection: Collection, report: Report = silent) -> Index:
 
 def prepare(collection: Collection, images: Mapping[str, str], report: Report) -> None:
     """Writes a large collection's file, so that its first search need not. `images` is by path."""
+    before, files = _file(replace(collection, revision=collection.revision - 1)), _files(images)
+    old = mapped.read(before, collection.models)
+    if old and old.images == list(files) and old.files == list(files.values()):
+        with suppress(OSError):
+            before.replace(_file(collection))
+            return
+    del old  # Its pages would count as memory while the new one is written.
     collections.remove_index_files(collection)
     if _is_mapped(collection):
         report("Getting ready to search", 0, 0)
@@ -64,7 +72,16 @@ def _is_mapped(collection: Collection) -> bool:
 
 
 def _file(collection: Collection) -> Path:
-    return collection.home.indexes / f"{collection.uid}-{collection.revision}"
+    keys = (model.spec.key for model in collection.models)
+    return collection.home.indexes / "-".join([collection.uid, str(collection.revision), *keys])
+
+
+def _files(by_path: Mapping[str, str]) -> dict[str, str]:
+    """Each image's first file."""
+    files: dict[str, str] = {}
+    for path, image in by_path.items():
+        files.setdefault(image, path)
+    return files
 
 
 def _load(collection: Collection, report: Report) -> Index:
@@ -87,10 +104,7 @@ class _Stored:
     def __init__(
         self, collection: Collection, by_path: Mapping[str, str], report: Report, needs_all: bool
     ) -> None:
-        self._collection, self._report = collection, report
-        self._files: dict[str, str] = {}
-        for path, image in by_path.items():
-            self._files.setdefault(image, path)
+        self._collection, self._files, self._report = collection, _files(by_path), report
         places = {model: self._find(model, needs_all) for model in collection.models}
         # While indexing runs, the model that is furthest decides, and one that lags is left out.
         embedded = max((found >= 0 for found in places.values()), key=lambda has: has.sum())

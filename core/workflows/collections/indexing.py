@@ -119,16 +119,16 @@ def _refresh(
     before = _searchable(collection, earlier)
     report("Looking for images", 0, 0)
     pictures = list(folders.picture_paths(collection.folder, apart_from=collection.home.cache))
-    inventory.record_files(collection, pictures, report)
+    has_changed = inventory.record_files(collection, pictures, report)
     everything = [path for path in pictures if not folders.is_unread(path)]
-    images = collections.images_by_path(collection)
+    images = collections.images_by_path(collection) if has_changed else earlier
     unused = tag_tables.record_facts(collection, everything, images)
     for model, vectors in ready.items():
         ready_vectors.keep(collection, model, vectors, images)
         unused += vectors.notices
     for model in collection.models:
         images = _embed(collection, model, images, report, ray)
-    after = _searchable(collection, images)
+    after = set(images.values())
     indexes.prepare(indexing_runs.publish(collection, len(after), pending=False), images, report)
     gone = before - after
     left = {image: path for path, image in earlier.items() if image in gone}

@@ -19,20 +19,26 @@ from beholder.db import collections as queries
 
 ROWS = 1_000
 """Written in one transaction, so that no one's mark waits long for its turn."""
+FINGERPRINTS = 200_000
+"""Gathered before they are stored. Any that a crash loses are taken at the next refresh."""
 THREAD_BYTES = 100_000
 """A smaller file is read sooner than it is handed to a thread."""
 
 
-def record_files(collection: Collection, paths: Sequence[str], report: Report) -> None:
-    """Brings the collection's rows in line with `paths`, which are all of its folder's pictures."""
+def record_files(collection: Collection, paths: Sequence[str], report: Report) -> bool:
+    """Brings the collection's rows in line with `paths`, which are all of its folder's pictures.
+
+    Says whether any row may have changed.
+    """
     inventory = _Inventory(collection, report)
     printable = [os.fsencode(path).decode(errors="replace") for path in paths]
     chosen = inventory.within_limit(printable)
-    inventory.record(chosen)
+    has_new, gone = inventory.record(chosen), inventory.known.keys() - set(chosen)
     # Its drive may have been unplugged meanwhile.
     defining.require_images(collection.home, collection.folder)
     with indexing_runs.changing(collection) as db:
-        queries.change_files(db, collection.id, inventory.known.keys() - set(chosen), present=False)
+        queries.change_files(db, collection.id, gone, present=False)
+    return has_new or bool(gone)
 
 
 class _Inventory:
@@ -56,8 +62,8 @@ class _Inventory:
         chosen = folders.subset(readable, self._collection.subset, marked, own)
         return chosen + [path for path in paths if path not in readable]
 
-    def record(self, paths: list[str]) -> None:
-        """Reads the files that are new, have changed, or had a problem, and stores their rows."""
+    def record(self, paths: list[str]) -> bool:
+        """Stores the files that are new, have changed, or had a problem. Says if there were any."""
         stamps, unchanged = {}, set()
         for done, path in enumerate(paths):
             if not done % ROWS:
@@ -70,17 +76,36 @@ class _Inventory:
                 stamps[path] = stamp
         lost = older_images.Lost(self._collection.home, self._older(self.known.keys() - unchanged))
         changed = sorted(stamps)
-        for start in range(0, len(changed), ROWS):
-            some = {path: stamps[path] for path in changed[start : start + ROWS]}
-            images, fingerprints = self._identified(some, lost, start, len(changed))
-            files = {image: self._file(path) for path, image in images.items()}
-            older_images.decode_anew(
-                self._collection.home, {i: files[i] for i in fingerprints}, self._report
-            )
-            with indexing_runs.changing(self._collection) as db:
-                queries.put_fingerprints(db, fingerprints)
+        fingerprints: dict[str, str] = {}
+        try:
+            for start in range(0, len(changed), ROWS):
+                some = {path: stamps[path] for path in changed[start : start + ROWS]}
+                images, new = self._identified(some, lost, start, len(changed))
+                self._decode_older({image: p for p, image in images.items() if image in new})
                 rows = [self._row(path, some[path], images.get(path)) for path in some]
-                queries.put_files(db, self._collection.id, rows)
+                with indexing_runs.changing(self._collection) as db:
+                    queries.put_files(db, self._collection.id, rows)
+                fingerprints |= new
+                if len(fingerprints) >= FINGERPRINTS:
+                    self._store(fingerprints)
+        finally:
+            self._store(fingerprints)
+        return bool(changed)
+
+    def _store(self, fingerprints: dict[str, str]) -> None:
+        """Stores and empties them. In order, a transaction touches few of the table's pages."""
+        images = sorted(fingerprints)
+        for start in range(0, len(images), ROWS):
+            some = {image: fingerprints.pop(image) for image in images[start : start + ROWS]}
+            with self._collection.home.writing() as db:
+                queries.put_fingerprints(db, some)
+
+    def _decode_older(self, paths: Mapping[str, str]) -> None:
+        """Of these images without a fingerprint, those that were indexed before are read anew."""
+        with self._collection.home.reading() as db:
+            older = {place.image for place in queries.places(db, paths)}
+        files = {image: self._file(paths[image]) for image in older}
+        older_images.decode_anew(self._collection.home, files, self._report)
 
     def _identified(
         self, stamps: Mapping[str, Stamp | None], lost: older_images.Lost, done: int, total: int
@@ -124,14 +149,15 @@ class _Inventory:
             pool.shutdown(cancel_futures=True)
 
     def _hashes(self, path: str, is_large: bool) -> tuple[str, str] | None:
-        """The file's hash and fingerprint. Without pixels, its hash stands for both."""
+        """The file's hash and fingerprint, if it can be read."""
         try:
-            digest = identity.file_hash(file := self._file(path))
-            if is_large:  # Asking is quicker than decoding it again.
+            # Asking is quicker than decoding it again. A JPEG is not decoded.
+            if is_large and not path.lower().endswith((".jpg", ".jpeg")):
+                digest = identity.file_hash(self._file(path))
                 with self._collection.home.reading() as db:
                     if stored := queries.fingerprints(db, [digest]):
                         return digest, stored[digest]
-            return digest, identity.fingerprint(file) or digest
+            return identity.hashes(f"{self._collection.folder}/{path}")
         except OSError as error:
             self._problems[path] = f"{error.strerror}"
         return None

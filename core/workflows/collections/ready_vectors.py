@@ -7,7 +7,7 @@ import numpy as np
 from beholder.core.encoders.models import Model
 from beholder.core.index.cache import CHUNK
 from beholder.core.index.ready import ReadyVectors
-from beholder.core.workflows.collections import embeddings
+from beholder.core.workflows.collections import collections, embeddings
 from beholder.core.workflows.collections.collections import Collection
 
 
@@ -18,6 +18,7 @@ def keep(
 
     Those that proved to be just what the encoder gives fill the gaps of the shared cache instead.
     """
+    collections.remove_index_files(collection)
     rows = {images[path]: row for path, row in ready.rows.items() if path in images}
     in_force, every = embeddings.of_collection(collection, model), list(rows)
     own, shared = in_force.caches
