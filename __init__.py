@@ -8,13 +8,16 @@ from beholder.core.errors import BeholderError
 __all__ = [
     "BeholderError",
     "BeholderWarning",
+    "Classifier",
     "Collection",
     "Home",
     "Profile",
+    "load",
     "open",
 ]
 
 if TYPE_CHECKING:
+    from beholder.api.classifier import Classifier, load
     from beholder.api.collection import Collection
     from beholder.api.feedback import BeholderWarning
     from beholder.api.home import Home, open
@@ -23,9 +26,11 @@ else:
     # Each is imported when it is first used, so that importing Beholder costs nothing.
     _MODULES = {
         "BeholderWarning": "feedback",
+        "Classifier": "classifier",
         "Collection": "collection",
         "Home": "home",
         "Profile": "profile",
+        "load": "classifier",
         "open": "home",
     }
 

@@ -4,6 +4,7 @@ import csv
 import io
 import numbers
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,10 +13,11 @@ from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from PIL import Image, ImageOps
+from PIL import Image
 
 from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
+from beholder.core.images import decoding, folders
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,6 +27,7 @@ Picture: TypeAlias = PathLike | Image.Image
 Table: TypeAlias = "PathLike | pd.DataFrame"
 Texts: TypeAlias = str | Iterable[str] | None
 
+KEPT_SIDE = 1200
 Choice = TypeVar("Choice", bound=Enum)
 
 
@@ -87,11 +90,22 @@ def model(value: object) -> Model:
     return Model(text(value, "model"))
 
 
-def png(picture: Image.Image) -> bytes:
-    """A PIL image as the content of a file."""
-    content = io.BytesIO()
-    ImageOps.exif_transpose(picture).convert("RGB").save(content, "PNG", compress_level=1)
-    return content.getvalue()
+def image_file(picture: object) -> tuple[str, bytes]:
+    """The name and the content of an image's file. A PIL image is made into a PNG."""
+    if isinstance(picture, Image.Image):
+        name = Path(os.fsdecode(getattr(picture, "filename", ""))).name or "an image"
+    elif isinstance(picture, str | os.PathLike):
+        name = path(picture, "image").name
+    else:
+        raise refusal("image", "a path or a PIL image", picture)
+    try:
+        if isinstance(picture, Image.Image):
+            decoding.from_pillow(picture, KEPT_SIDE).save(content := io.BytesIO(), "PNG")
+            return name, content.getvalue()
+        folders.stamp(str(file := path(picture, "image")))
+        return name, file.read_bytes()
+    except (BeholderError, OSError) as problem:
+        raise BeholderError(f"{name}: {getattr(problem, 'strerror', problem)}.") from None
 
 
 def is_pandas(value: object, kind: str) -> bool:
@@ -124,7 +138,10 @@ def marks_file(marks: Any) -> Iterator[Path]:
     with _scratch_file("The marks") as file:
         with file.open("w", encoding="utf-8-sig", newline="") as out:
             csv.writer(out).writerows([("file", "mark"), *pairs])
-        yield file
+        try:
+            yield file
+        except BeholderError as problem:  # A dict has no lines.
+            raise BeholderError(re.sub(r"^The marks, line \d+: ", "", str(problem))) from None
 
 
 @contextmanager

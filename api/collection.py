@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
@@ -35,13 +35,17 @@ class SearchOptions(TypedDict, total=False):
     negative: Texts
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Simulation:
     """How well a stage ranked held-out images after a simulated user's marks."""
 
     points: list[Point]
     """Means over the concepts."""
-    points_by_concept: dict[str, list[Point]] = field(repr=False)
+    points_by_concept: dict[str, list[Point]]
+
+    def __repr__(self) -> str:
+        lines = (f"{point.marks:5}  {point.ap:.3f}  {point.p_at_10:.3f}" for point in self.points)
+        return "\n".join(["marks     AP   P@10  (on held-out images)", *lines])
 
     @property
     def curve(self) -> "pd.DataFrame":
@@ -220,7 +224,8 @@ def shown(
     """The table, with thumbnails from the home. `images()` gives the image of each file."""
     from beholder.api import tables
 
-    def thumbnail(file: str) -> bytes | None:
-        return pictures.thumbnail(home, images()[file]) if file in images() else None
+    def thumbnail(row: tables.Row) -> bytes | None:
+        image = images().get(str(row["file"]))
+        return pictures.thumbnail(home, image) if image else None
 
     return tables.with_images(table, thumbnail)

@@ -43,7 +43,7 @@ def working(report: Report | None = None) -> Iterator[Report]:
     Without a `report`, there is a bar in Jupyter and in a terminal, and nothing in a pipe.
     """
     with ExitStack() as stack:
-        if report is None and _is_in_notebook():
+        if report is None and is_in_notebook():
             report = stack.enter_context(_notebook_bar())
         elif report is None and sys.stderr and sys.stderr.isatty():
             report = stack.enter_context(_terminal_bar())
@@ -53,7 +53,7 @@ def working(report: Report | None = None) -> Iterator[Report]:
             raise BeholderError(str(error)) from error
 
 
-def _is_in_notebook() -> bool:
+def is_in_notebook() -> bool:
     return "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
 
 

@@ -1,12 +1,10 @@
 """A profile: teaching it, using it, and looking into it."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
-
-from PIL import Image
 
 from beholder.api import arguments, feedback
 from beholder.api.arguments import Picture, Table
@@ -16,7 +14,6 @@ from beholder.api.labels import Labels
 from beholder.core import limits, names
 from beholder.core.attributes.attribute import Attribute
 from beholder.core.errors import BeholderError
-from beholder.core.images import folders
 from beholder.core.judgment import Judgment
 from beholder.core.workflows.collections import collections, pictures
 from beholder.core.workflows.profiles import (
@@ -34,6 +31,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from beholder.api.analysis import Analysis, AnalysisOptions
+    from beholder.api.classifier import Classifier
     from beholder.api.home import Home
 
 
@@ -174,6 +172,15 @@ class Profile:
         with self._context(collection) as context:
             return Labels(self._collection(collection), Labelling(context, threshold))
 
+    def classifier(self, collection: Collection | str) -> "Classifier":
+        """The model behind `label`, with its threshold, to save and use without a home."""
+        from beholder.api.classifier import Classifier
+        from beholder.core.workflows.profiles import classifiers
+
+        with self._context(collection) as context:
+            plain = classifiers.classifier(context)
+        return Classifier.of(plain, self.home.on_notice, self.home.on_progress)
+
     def explain(self, collection: Collection | str, image: Picture) -> Explanation:
         """Which marks and phrases give an image its probability.
 
@@ -244,7 +251,7 @@ class Profile:
     def _image(self, context: Context, image: Picture) -> Iterator[str]:
         """The image that the collection has under this name, or else one kept for the block."""
         own = None
-        if not isinstance(image, Image.Image):
+        if isinstance(image, str | os.PathLike):
             path = arguments.path(image, "image")
             try:
                 own = explanations.image_of(context, image if isinstance(image, str) else str(path))
@@ -265,15 +272,6 @@ class Profile:
 
 def keep_picture(home: "Home", picture: Picture) -> tuple[str, str]:
     """Copies a file or a PIL image into the home. Gives its image, and a name for it."""
-    if isinstance(picture, Image.Image):
-        name = Path(str(getattr(picture, "filename", ""))).name or "an image"
-        content = arguments.png(picture)
-    else:
-        path = arguments.path(picture, "image")
-        try:
-            folders.stamp(str(path))
-            name, content = path.name, path.read_bytes()
-        except (BeholderError, OSError) as problem:
-            raise BeholderError(f"{path}: {getattr(problem, 'strerror', problem)}.") from None
+    name, content = arguments.image_file(picture)
     home.database(create=True)
     return examples.keep_upload(home, name, content), name

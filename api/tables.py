@@ -5,20 +5,23 @@ import dataclasses
 import functools
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import jinja2
 import pandas as pd
 
 TILES = 48
 
+Row: TypeAlias = dict[str, Any]
+Thumbnail: TypeAlias = Callable[[Row], bytes | None]
+"""Gives the JPEG of a row's image."""
+
 
 class ImageTable(pd.DataFrame):  # type: ignore[misc]
     """A DataFrame with an image a row. Jupyter shows it as a grid of thumbnails."""
 
     _metadata = ["_thumbnail"]  # noqa: RUF012 (pandas hands these on to slices and copies)
-    _thumbnail: Callable[[Any], bytes | None] | None = None
-    """Gives the JPEG for a value of the column `file`."""
+    _thumbnail: Thumbnail | None = None
 
     @property
     def _constructor(self) -> "type[ImageTable]":
@@ -26,22 +29,19 @@ class ImageTable(pd.DataFrame):  # type: ignore[misc]
 
     def __reduce__(self) -> tuple[object, ...]:
         """It is pickled as a plain DataFrame, which loads without Beholder."""
-        return pd.DataFrame, (pd.DataFrame(self),), {"_attrs": self.attrs}
+        return pd.DataFrame, (), pd.DataFrame(self).__finalize__(self).__getstate__()
 
     def _repr_html_(self) -> str | None:
-        rows = self.head(TILES)
-        has_files = self._thumbnail and list(self.columns).count("file") == 1
-        jpegs = list(map(self._thumbnail, rows["file"])) if self._thumbnail and has_files else []
-        if not any(jpegs):
+        tiles = []
+        if self._thumbnail and "file" in list(self.columns) and self.columns.is_unique:
+            for index, row in zip(self.index, self.head(TILES).to_dict("records"), strict=False):
+                tiles.append((base64.b64encode(self._thumbnail(row) or b"").decode(), index, row))
+        if not any(jpeg for jpeg, _, _ in tiles):
             return super()._repr_html_()
-        tiles = [
-            (base64.b64encode(jpeg or b"").decode(), dict(zip(rows, cells, strict=True)))
-            for jpeg, cells in zip(jpegs, rows.itertuples(index=False), strict=True)
-        ]
         return _grid().render(tiles=tiles, total=len(self))
 
 
-def with_images(table: pd.DataFrame, thumbnail: Callable[[Any], bytes | None]) -> pd.DataFrame:
+def with_images(table: pd.DataFrame, thumbnail: Thumbnail) -> pd.DataFrame:
     """The table, as one that shows the images in its column `file`."""
     shown = ImageTable(table)
     shown.attrs, shown._thumbnail = table.attrs, thumbnail

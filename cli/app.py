@@ -7,6 +7,7 @@ import typer
 from beholder.cli import (
     add,
     analyze,
+    classifier,
     explain,
     label,
     mark,
@@ -30,6 +31,8 @@ for command in (
     sessions.export,
     simulate.simulate,
     label.label,
+    classifier.classifier,
+    classifier.predict,
     explain.explain,
     explain.doubts,
     analyze.analyze,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from beholder.cli.terminal import open_home, say
+from beholder.cli.terminal import say
 
 APP = Path(__file__).parent.parent / "streamlit_app.py"
 
@@ -19,9 +19,9 @@ def serve(
     """Open the app."""
     from streamlit.web import cli
 
-    home = open_home()
+    from beholder.core.settings import read_settings
 
-    say(f"Your data is in {home.folder}")
+    say(f"Your data is in {read_settings().home}")
     options = {"--server.address": host, "--server.port": port}
     if host not in ("0.0.0.0", "::"):
         options["--browser.serverAddress"] = host or "127.0.0.1"

@@ -31,10 +31,8 @@ def simulate(
 ) -> None:
     """Measure how fast a stage learns, with a simulated user and known labels."""
     own = open_home().collection(collection)
-    points = own.simulate(concepts, stage=stage, mode=mode, model=model, noise=noise).points
+    played = own.simulate(concepts, stage=stage, mode=mode, model=model, noise=noise)
     if as_json:
-        say_json({point.marks: {"ap": point.ap, "p_at_10": point.p_at_10} for point in points})
-        return
-    say("marks     AP   P@10  (on held-out images)")
-    for point in points:
-        say(f"{point.marks:5}  {point.ap:.3f}  {point.p_at_10:.3f}")
+        say_json({p.marks: {"ap": p.ap, "p_at_10": p.p_at_10} for p in played.points})
+    else:
+        say(str(played))

@@ -51,3 +51,20 @@ def test_the_documented_commands_run(cached, beholder, faces_folder, tmp_path, m
         Path(out or "said").write_text(beholder(*shlex.split(line)))
     assert ",relevant,mark" in Path("labels.csv").read_text()
     assert Path("study.zip").exists() and Path("monday.zip").exists()
+
+
+@pytest.mark.sqlite
+@pytest.mark.filterwarnings("ignore::beholder.BeholderWarning")
+def test_the_python_examples_run(cached, faces_folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(faces_folder, "photos", ignore=shutil.ignore_patterns("tags.csv"))
+    Path("new").mkdir()
+    for number, name in enumerate(["photos/a.jpg", "photos/b.jpg", "new/1.jpg", "new/2.jpg"], 1):
+        Path("photos", face(number)).rename(name)
+    page, names = (ROOT / "docs/python.md").read_text("utf-8"), {}
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(example, names)
+    assert names["labels"].set_index("file").loc["a.jpg", "source"] == "mark"
+    assert names["run"].overall.total == 94
+    assert [profile.user for profile in names["other"].profiles()] == ["ann at work"]
+    assert Path("pilot.zip").exists()
