@@ -76,7 +76,6 @@ def chosen_page() -> StreamlitPage:
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     process.tune()
-    home().database(create=True)
     lifecycle.end_previews(home())
     jobs.resume(home())
     with address.announced(
@@ -87,6 +86,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
 
 try:
     access.require_a_lock(st.get_option("server.address"))
+    home().database(create=True)
 except BeholderError as refusal:
     sys.exit(str(refusal))
 

@@ -1,12 +1,14 @@
 """Stage 7 through the command line and the workflows, with the real models."""
 
 import csv
+import io
 import json
 import random
 import shutil
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
@@ -78,7 +80,8 @@ def test_the_group_counts_only_when_chosen(beholder, mark, tagged):
 
 def test_an_uploaded_example_starts_a_concept_without_words(beholder, faces_folder, tagged):
     file = min(tagged["glasses"] & tagged["beard"])
-    image = examples.keep_upload(home(), "mine.jpg", (faces_folder / file).read_bytes() + b"\0")
+    Image.open(faces_folder / file).save(compressed_again := io.BytesIO(), "JPEG", quality=95)
+    image = examples.keep_upload(home(), "mine.jpg", compressed_again.getvalue())
     concept = examples.start(home(), "ann", image, "mine.jpg")
     for stage in (1, 7):
         first, *rest = beholder.files("faces", concept, "--user", "ann", "--stage", stage, "-k", 4)

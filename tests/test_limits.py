@@ -116,5 +116,5 @@ def test_too_much_is_refused_with_its_limit(tmp_path, monkeypatch, write, read, 
         [*CAPPED, sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
     )
     last = failed.stderr.strip().splitlines()[-1]
-    assert last.startswith("core.errors.BeholderError") and says in last
+    assert last.startswith("beholder.core.errors.BeholderError") and says in last
     path.unlink()
