@@ -1,9 +1,11 @@
 """Queries on collections, their files, and what is known about them."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import delete, func, insert, select, update
+from sqlalchemy import Text, cast, delete, func, insert, select, update
 
 from beholder.db.collection_models import Collection, Fact, File, Fingerprint
 from beholder.db.database import Db, Record
@@ -86,10 +88,13 @@ def problems(db: Db, collection_id: int) -> Sequence[Record]:
 
 def readable(db: Db, collection_id: int) -> dict[str, str]:
     """Each path's image, by path. Sorted here, as databases differ on the order of text."""
-    chosen = select(File.path, File.image)
+    # One text is read much sooner than a million rows. No path has two slashes running.
+    chosen = select(func.aggregate_strings(File.path + "//" + File.image, "//"))
     own = chosen.filter_by(collection_id=collection_id, present=True, problem=None)
-    found = {path: image for path, image in db.connection().execute(own) if image}
-    return {path: found[path] for path in sorted(found)}
+    parts = (db.scalar(own) or "").split("//")
+    found = dict(zip(parts[::2], parts[1::2], strict=False))
+    paths = sorted(found)
+    return found if paths == parts[::2] else {path: found[path] for path in paths}
 
 
 def size(db: Db, collection_id: int) -> int:
@@ -150,9 +155,13 @@ def facts(db: Db, collection_id: int, paths: Iterable[str]) -> Iterator[Fact]:
         yield from db.scalars(chosen)
 
 
-def all_facts(db: Db, collection_id: int) -> Sequence[Record]:
-    chosen = select(Fact.path, Fact.flags, Fact.classes, Fact.captions)
-    return db.connection().execute(chosen.filter_by(collection_id=collection_id)).all()
+def all_facts(db: Db, collection_id: int) -> Iterator[tuple[str, str, Any, Any]]:
+    """Each path with its flags, classes and captions. Equal values are shared: change none."""
+    chosen = select(Fact.path, Fact.flags, cast(Fact.classes, Text), cast(Fact.captions, Text))
+    read = lru_cache(10_000)(json.loads)
+    found = db.connection().execute(chosen.filter_by(collection_id=collection_id))
+    for some in found.partitions(10_000):
+        yield from ((path, flags, read(classes), read(said)) for path, flags, classes, said in some)
 
 
 def some_images(db: Db, collection_id: int, most: int) -> list[str]:

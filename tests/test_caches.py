@@ -2,8 +2,10 @@
 
 import shutil
 
+import numpy as np
 import pytest
 
+from beholder.core.index.cache import VectorCache
 from beholder.core.workflows.collections import collections, indexing, pictures
 from beholder.pages.server.served import home
 from tests.conftest import GUILTY, face
@@ -61,3 +63,17 @@ def test_a_damaged_thumbnail_is_made_again(folder):
     whole = pictures.thumbnail(home(), image)
     home().thumbnail(image).write_bytes(whole[:500])
     assert pictures.thumbnail(home(), image) == home().thumbnail(image).read_bytes() == whole
+
+
+def test_the_last_whole_record_of_a_key_stands(tmp_path):
+    one, alike, absent = "ab" * 32, "ab" * 31 + "00", "ab" * 31 + "11"
+    cache, file = VectorCache(tmp_path / "v", 3), tmp_path / "v"
+    assert cache.find([one]).tolist() == [-1]
+    for key, value in ((one, 1), (alike, 2), (one, 3), ("00" * 32, 4)):
+        cache.add([key], np.full((1, 3), value))
+        assert cache.read(cache.find([key])).tolist() == [[value] * 3]
+    assert cache.find([alike, absent, one, one]).tolist() == [1, -1, 2, 2]
+    file.write_bytes(file.read_bytes().replace(np.float16(3).tobytes(), b"!!"))
+    assert cache.find([one]).tolist() == [0]
+    file.unlink()
+    assert cache.missing([one, one]) == [one]

@@ -13,7 +13,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from beholder.core.errors import BeholderError
-from beholder.core.vectors import Floats, Rows
+from beholder.core.vectors import Flags, Floats, Rows
 
 CHUNK = 16_384
 
@@ -29,17 +29,29 @@ class VectorCache:
         self._path, self.dimensions = path, dimensions
         fields = [("key", "V32"), ("vector", "<f2", dimensions), ("check", "<u8")]
         self._record = np.dtype(fields, align=True)
-        self._rows: dict[bytes, int] = {}
-        self._known, self._last = 0, b""
+        self._prefixes, self._places = np.empty(0, "<u8"), np.empty(0, np.intp)
+        """Every record's first 8 bytes in order, and where each is. A dict would take seconds."""
+        self._last = b""
         self._reading = threading.Lock()
 
     def find(self, keys: Sequence[str]) -> Rows:
         """Each key's place in the file, or -1."""
         with self._reading:
             self._catch_up()
-            if not self._rows:
-                return np.full(len(keys), -1, np.intp)
-            return np.array([self._rows.get(bytes.fromhex(key), -1) for key in keys], np.intp)
+            prefixes, places = self._prefixes, self._places
+        wanted = np.frombuffer(bytes.fromhex("".join(keys)), "V32")
+        own, found = wanted.view("<u8")[::4], np.full(len(keys), -1, np.intp)
+        rows = np.argsort(own)
+        at = np.searchsorted(prefixes, own[rows], "right")
+        # Each key's records are tried from the last one back, until one is whole.
+        while len(rows):
+            rows, at = rows[at > 0], at[at > 0] - 1
+            fits = prefixes[at] == own[rows]
+            rows, at = rows[fits], at[fits]
+            is_whole = self._holds(places[at], wanted[rows])
+            found[rows[is_whole]] = places[at[is_whole]]
+            rows, at = rows[~is_whole], at[~is_whole]
+        return found
 
     def missing(self, keys: Sequence[str]) -> list[str]:
         return Layered([self]).missing(keys)
@@ -76,18 +88,31 @@ class VectorCache:
         return records
 
     def _ending(self, count: int) -> bytes:
-        return self._records(np.arange(max(count - 1, 0), count)).tobytes()
+        return self._records(np.arange(max(count - 1, 0), count)).view(np.uint8).tobytes()
+
+    def _holds(self, places: Rows, keys: NDArray[np.void]) -> Flags:
+        """Whether each place has a whole record of its key."""
+        holds, order = np.empty(len(places), bool), np.argsort(places)
+        for start in range(0, len(places), CHUNK):
+            records = self._records(places[some := order[start : start + CHUNK]])
+            holds[some] = (records["key"] == keys[some]) & (records["check"] == _checksums(records))
+        return holds
 
     def _catch_up(self) -> None:
         count = self._path.stat().st_size // self._record.itemsize if self._path.exists() else 0
-        if count < self._known or self._ending(self._known) != self._last:
-            self._rows, self._known, self._last = {}, 0, b""  # The file was replaced.
-        for start in range(self._known, count, CHUNK):
-            records = self._records(places := np.arange(start, min(start + CHUNK, count)))
-            whole = records["check"] == _checksums(records)
-            keys = records["key"][whole].tolist()
-            self._rows.update(zip(keys, places[whole].tolist(), strict=True))
-            self._known, self._last = start + len(records), records[-1:].tobytes()
+        known = len(self._places)
+        if count < known or self._ending(known) != self._last:
+            known = 0  # The file was replaced.
+        elif count == known:
+            return
+        prefixes, self._last = [self._prefixes[:known]], b""
+        for start in range(known, count, CHUNK):
+            records = self._records(np.arange(start, min(start + CHUNK, count)))
+            prefixes.append(records.view("<u8").reshape(len(records), -1)[:, 0].copy())
+            self._last = records[-1:].view(np.uint8).tobytes()
+        order = np.argsort(every := np.concatenate(prefixes), kind="stable")
+        self._prefixes = every[order]
+        self._places = np.r_[self._places[:known], np.arange(known, count)][order]
 
 
 @dataclass(frozen=True)
