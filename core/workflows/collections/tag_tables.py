@@ -42,7 +42,7 @@ def record_facts(
     files, unused = Files(everything, collection.folder, images), []
     with collection.home.reading() as db:
         old_columns = db.get_one(collection_models.Collection, collection.id).tags
-        stored = {path: tuple(rest) for path, *rest in queries.all_facts(db, collection.id)}
+        stored = {row[0]: row[1:] for row in queries.all_facts(db, collection.id)}
     sources, is_complete = [facts.folder_facts(images)], True
     chosen = [collection.tags_file] if collection.tags_file else []
     for table in dict.fromkeys([*facts.published_tables(collection.folder), *chosen]):
