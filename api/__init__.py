@@ -1,5 +1,5 @@
 """The Python API: it checks arguments, calls the workflows, and gives their results as tables.
 
-pandas is imported only when a table is made. The commands start quickly because they use the
-plain values behind the tables.
+The commands are its clients, and must start quickly. So a method imports what only it needs, and
+each table has a way to its plain values that does without pandas.
 """

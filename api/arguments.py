@@ -1,5 +1,7 @@
 """Checking what callers pass, and turning it into what the workflows take."""
 
+from __future__ import annotations
+
 import csv
 import io
 import numbers
@@ -13,17 +15,16 @@ from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from PIL import Image
-
 from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
-from beholder.core.images import decoding, folders
 
 if TYPE_CHECKING:
     import pandas as pd
+    from PIL import Image
+
 
 PathLike: TypeAlias = str | os.PathLike[str]
-Picture: TypeAlias = PathLike | Image.Image
+Picture: TypeAlias = "PathLike | Image.Image"
 Table: TypeAlias = "PathLike | pd.DataFrame"
 Texts: TypeAlias = str | Iterable[str] | None
 
@@ -92,6 +93,10 @@ def model(value: object) -> Model:
 
 def image_file(picture: object) -> tuple[str, bytes]:
     """The name and the content of an image's file. A PIL image is made into a PNG."""
+    from PIL import Image
+
+    from beholder.core.images import decoding, folders
+
     if isinstance(picture, Image.Image):
         name = Path(os.fsdecode(getattr(picture, "filename", ""))).name or "an image"
     elif isinstance(picture, str | os.PathLike):

@@ -1,5 +1,7 @@
 """A classifier: a profile at one moment, which needs no home."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -25,7 +27,7 @@ def load(
     *,
     on_notice: Callable[[str], object] = feedback.warn,
     on_progress: Report | None = None,
-) -> "Classifier":
+) -> Classifier:
     """Reads a classifier's file. `on_notice` and `on_progress` are as for `beholder.open`."""
     with feedback.working():
         return Classifier.of(core.load(arguments.path(path, "path")), on_notice, on_progress)
@@ -41,13 +43,13 @@ class Classifier(core.Classifier):
     @classmethod
     def of(
         cls, plain: core.Classifier, on_notice: Callable[[str], object], on_progress: Report | None
-    ) -> "Classifier":
+    ) -> Classifier:
         values = {each.name: getattr(plain, each.name) for each in fields(plain)}
         return cls(**values, on_notice=on_notice, on_progress=on_progress)
 
     def predict(
         self, images: Picture | Iterable[Picture], report: Report | None = None
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """Gives the columns `file`, `probability` and `label`, in the order of `images`.
 
         `images` is a folder, or paths and PIL images. One that cannot be read has no row, but a

@@ -1,5 +1,7 @@
 """A collection: searching it, and measuring models and stages on it."""
 
+from __future__ import annotations
+
 import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -13,10 +15,8 @@ from beholder.core.attributes.attribute import Attribute
 from beholder.core.learning.mode import Mode
 from beholder.core.learning.simulation import Point, Protocol
 from beholder.core.learning.stage import DEFAULT_STAGE, Stage
-from beholder.core.studies import design
 from beholder.core.workflows.collections import collections, pictures
-from beholder.core.workflows.collections.indexing import Indexed
-from beholder.core.workflows.search import new_rounds, simulations
+from beholder.core.workflows.search import new_rounds
 from beholder.core.workflows.search.context import Search
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
     from beholder.api.analysis import Analysis, AnalysisOptions
     from beholder.api.home import Home
+    from beholder.core.workflows.collections.indexing import Indexed
 
 
 class SearchOptions(TypedDict, total=False):
@@ -48,14 +49,14 @@ class Simulation:
         return "\n".join(["marks     AP   P@10  (on held-out images)", *lines])
 
     @property
-    def curve(self) -> "pd.DataFrame":
+    def curve(self) -> pd.DataFrame:
         """The columns `marks`, `ap` and `p_at_10`."""
         from beholder.api import tables
 
         return tables.of_values(Point, self.points)
 
     @property
-    def by_concept(self) -> "pd.DataFrame":
+    def by_concept(self) -> pd.DataFrame:
         """The columns `concept`, `marks`, `ap` and `p_at_10`."""
         from beholder.api import tables
 
@@ -67,7 +68,7 @@ class Simulation:
 class Collection:
     """A named set of images. It always reads what is stored now, whoever changed that."""
 
-    def __init__(self, home: "Home", name: str, indexed: Indexed | None = None) -> None:
+    def __init__(self, home: Home, name: str, indexed: Indexed | None = None) -> None:
         self.home, self.name = home, collections.named(home, name).name
         self.indexed = indexed
         """What `Home.add` did, if this came from it: images added, and files skipped."""
@@ -96,14 +97,14 @@ class Collection:
     def limit(self) -> int | None:
         return self.stored.subset
 
-    def images(self) -> "pd.DataFrame":
+    def images(self) -> pd.DataFrame:
         """A row for each file, in the column `file`."""
         from beholder.api import tables
 
         images = collections.images_by_path(self.stored)
         return self._shown(tables.of_rows(zip(sorted(images)), "file"), images)
 
-    def search(self, query: str, k: int = 24, **options: Unpack[SearchOptions]) -> "pd.DataFrame":
+    def search(self, query: str, k: int = 24, **options: Unpack[SearchOptions]) -> pd.DataFrame:
         """The best images, with the columns `file` and `score`. No profile steers it."""
         return self._table_of(self.rank(query, k, **options))
 
@@ -161,6 +162,8 @@ class Collection:
         `concepts` has a row `concept`, `file` for each relevant image. Stage 7 teaches unless
         `mode` is "find". `noise` is the share of wrong marks.
         """
+        from beholder.core.workflows.search import simulations
+
         stage = arguments.choice(Stage, stage, "stage")
         usual = Mode.TEACH if stage is Stage.PERSONAL else Mode.FIND
         protocol = Protocol(
@@ -184,8 +187,8 @@ class Collection:
         name: str | None = None,
         columns: Texts = None,
         truth: str | None = None,
-        **options: "Unpack[AnalysisOptions]",
-    ) -> "Analysis":
+        **options: Unpack[AnalysisOptions],
+    ) -> Analysis:
         """Stores a model's results as a run, and finds where the model fails.
 
         `results` is a table or a stored run's name. `columns` gives each column's role, if the
@@ -198,29 +201,27 @@ class Collection:
 
     def study_template(self) -> dict[str, Any]:
         """A design to change and give to `Home.launch`: the baseline against stages 2-7."""
+        from beholder.core.studies import design
+
         return design.template(self.name).model_dump(mode="json", exclude_none=True)
 
     def remove(self) -> None:
         """Removes the collection. Marks and sessions stay, and so does a folder of your own."""
         collections.remove(self.stored)
 
-    def _table_of(self, found: new_rounds.TopResults) -> "pd.DataFrame":
+    def _table_of(self, found: new_rounds.TopResults) -> pd.DataFrame:
         from beholder.api import tables
 
         table = tables.of_rows(zip(found.files, found.ranking.scores, strict=True), "file", "score")
         return self._shown(table, dict(zip(found.files, found.ranking.images, strict=True)))
 
-    def _shown(
-        self, table: "pd.DataFrame", images: Mapping[str, str] | None = None
-    ) -> "pd.DataFrame":
+    def _shown(self, table: pd.DataFrame, images: Mapping[str, str] | None = None) -> pd.DataFrame:
         """The table with thumbnails. Without `images` by file, they are looked up when shown."""
         every = functools.cache(lambda: images or collections.images_by_path(self.stored))
         return shown(self.home, table, every)
 
 
-def shown(
-    home: "Home", table: "pd.DataFrame", images: Callable[[], Mapping[str, str]]
-) -> "pd.DataFrame":
+def shown(home: Home, table: pd.DataFrame, images: Callable[[], Mapping[str, str]]) -> pd.DataFrame:
     """The table, with thumbnails from the home. `images()` gives the image of each file."""
     from beholder.api import tables
 

@@ -1,5 +1,7 @@
 """A profile: teaching it, using it, and looking into it."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -9,22 +11,12 @@ from typing import TYPE_CHECKING, Any, Unpack
 from beholder.api import arguments, feedback
 from beholder.api.arguments import Picture, Table
 from beholder.api.collection import Collection, SearchOptions, shown
-from beholder.api.explanation import Explanation
-from beholder.api.labels import Labels
 from beholder.core import limits, names
 from beholder.core.attributes.attribute import Attribute
 from beholder.core.errors import BeholderError
 from beholder.core.judgment import Judgment
 from beholder.core.workflows.collections import collections, pictures
-from beholder.core.workflows.profiles import (
-    doubts,
-    examples,
-    explanations,
-    mark_tables,
-    personal,
-    profiles,
-)
-from beholder.core.workflows.profiles.labelling import Labelling
+from beholder.core.workflows.profiles import personal, profiles
 from beholder.core.workflows.search.context import Context
 
 if TYPE_CHECKING:
@@ -32,7 +24,10 @@ if TYPE_CHECKING:
 
     from beholder.api.analysis import Analysis, AnalysisOptions
     from beholder.api.classifier import Classifier
+    from beholder.api.explanation import Explanation
     from beholder.api.home import Home
+    from beholder.api.labels import Labels
+    from beholder.core.workflows.profiles import mark_tables
 
 
 @dataclass(frozen=True)
@@ -49,7 +44,7 @@ class Profile:
     It always reads what is stored now, so it sees the marks that are made in a running app.
     """
 
-    def __init__(self, home: "Home", concept: str, user: str, group: bool = False) -> None:
+    def __init__(self, home: Home, concept: str, user: str, group: bool = False) -> None:
         self.home, self.group = home, group
         self.concept = names.tidy(arguments.text(concept, "concept"), "concept")
         self.user = names.tidy(arguments.text(user, "user"), "user's name", limits.NAME_CHARACTERS)
@@ -81,7 +76,7 @@ class Profile:
         *,
         query: str | None = None,
         **options: Unpack[SearchOptions],
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """Images that are not marked yet, with the columns `file` and `score`.
 
         The mode "find" gives the likeliest, and "teach" those that it would learn most from.
@@ -96,12 +91,14 @@ class Profile:
         )
 
     def mark(
-        self, collection: Collection | str, marks: "Mapping[Any, object] | pd.Series | Table"
+        self, collection: Collection | str, marks: Mapping[Any, object] | pd.Series | Table
     ) -> mark_tables.Imported:
         """Stores marks, all or none: "relevant", "irrelevant", "unsure", True or False.
 
         `marks` is a dict or a Series by file, or a table with the columns `file` and `mark`.
         """
+        from beholder.core.workflows.profiles import mark_tables
+
         name = self._collection(collection).name
         if isinstance(marks, Mapping) and not marks:
             return mark_tables.Imported(0, 0, 0, [])
@@ -115,9 +112,11 @@ class Profile:
 
     def add_example(self, image: Picture) -> None:
         """Marks a file or a PIL image as relevant. The home keeps a copy."""
+        from beholder.core.workflows.profiles import examples
+
         examples.join(self.home, self.user, self.concept, keep_picture(self.home, image)[0])
 
-    def marks(self, collection: Collection | str | None = None) -> "pd.DataFrame":
+    def marks(self, collection: Collection | str | None = None) -> pd.DataFrame:
         """The marks that stand, with the columns `file` and `mark`, the latest last.
 
         With a `collection`, only those on its images.
@@ -135,7 +134,7 @@ class Profile:
         images = {files[image]: image for image in marks if image in files}
         return shown(self.home, tables.of_rows(rows, "file", "mark"), lambda: images)
 
-    def attributes(self, collection: Collection | str) -> "pd.DataFrame":
+    def attributes(self, collection: Collection | str) -> pd.DataFrame:
         """The phrases in force, suggested or the user's own. A negative `weight` pulls away."""
         from beholder.api import tables
 
@@ -156,7 +155,7 @@ class Profile:
         attribute = Attribute(text, weight >= 0, abs(weight), rationale)
         profiles.edit_attribute(self.home, self.user, self.concept, attribute)
 
-    def label(self, collection: Collection | str, threshold: float | None = None) -> "pd.DataFrame":
+    def label(self, collection: Collection | str, threshold: float | None = None) -> pd.DataFrame:
         """A row a file, the likeliest first: `file`, `probability`, `label` and `source`.
 
         The user's own marks are kept. A `threshold` overrides the profile's for this call.
@@ -167,12 +166,15 @@ class Profile:
 
     def labels(self, collection: Collection | str, threshold: float | None = None) -> Labels:
         """As `label`, but with ways to write the labels, and with how good an audit found them."""
+        from beholder.api.labels import Labels
+        from beholder.core.workflows.profiles.labelling import Labelling
+
         if threshold is not None:
             threshold = arguments.between(threshold, "threshold", 0, 1)
         with self._context(collection) as context:
             return Labels(self._collection(collection), Labelling(context, threshold))
 
-    def classifier(self, collection: Collection | str) -> "Classifier":
+    def classifier(self, collection: Collection | str) -> Classifier:
         """The model behind `label`, with its threshold, to save and use without a home."""
         from beholder.api.classifier import Classifier
         from beholder.core.workflows.profiles import classifiers
@@ -186,12 +188,15 @@ class Profile:
 
         `image` is one of the collection's files, any other file, or a PIL image.
         """
+        from beholder.api.explanation import Explanation
+        from beholder.core.workflows.profiles import explanations
+
         with self._context(collection) as context, self._image(context, image) as key:
             why = Explanation.of(self.home, context, explanations.explain(context, key))
         self.home.notify(why.warning)
         return why
 
-    def doubts(self, collection: Collection | str) -> "pd.DataFrame":
+    def doubts(self, collection: Collection | str) -> pd.DataFrame:
         """Every mark, the likeliest slip first, with the columns `file`, `doubt` and `mark`."""
         from beholder.api import tables
 
@@ -200,14 +205,14 @@ class Profile:
 
     def doubt_list(self, collection: Collection | str) -> list[Doubt]:
         """The plain values behind `doubts`."""
+        from beholder.core.workflows.profiles import doubts
+
         with self._context(collection) as context:
             chances, marks = doubts.doubts(context), context.own_profile.marks
         files = pictures.file_names(self.home, list(chances), context.collection.id)
         return [Doubt(files[image], chance, marks[image]) for image, chance in chances.items()]
 
-    def analyze(
-        self, collection: Collection | str, **options: "Unpack[AnalysisOptions]"
-    ) -> "Analysis":
+    def analyze(self, collection: Collection | str, **options: Unpack[AnalysisOptions]) -> Analysis:
         """Finds where the profile's model disagrees with its marks. The run is stored."""
         from beholder.api import analysis
         from beholder.core.workflows.analysis import runs
@@ -221,7 +226,7 @@ class Profile:
         profiles.rename(self.stored, arguments.text(name, "name"))
         self.concept = self.stored.name
 
-    def merge_into(self, other: "Profile") -> None:
+    def merge_into(self, other: Profile) -> None:
         """Adds this profile to another of the user's. Where they differ, the later stands."""
         if not (isinstance(other, Profile) and other.home.folder == self.home.folder):
             raise BeholderError("Give another profile from the same home to merge into.")
@@ -250,6 +255,8 @@ class Profile:
     @contextmanager
     def _image(self, context: Context, image: Picture) -> Iterator[str]:
         """The image that the collection has under this name, or else one kept for the block."""
+        from beholder.core.workflows.profiles import explanations
+
         own = None
         if isinstance(image, str | os.PathLike):
             path = arguments.path(image, "image")
@@ -270,8 +277,10 @@ class Profile:
                 self.home.example(kept).unlink(missing_ok=True)
 
 
-def keep_picture(home: "Home", picture: Picture) -> tuple[str, str]:
+def keep_picture(home: Home, picture: Picture) -> tuple[str, str]:
     """Copies a file or a PIL image into the home. Gives its image, and a name for it."""
+    from beholder.core.workflows.profiles import examples
+
     name, content = arguments.image_file(picture)
     home.database(create=True)
     return examples.keep_upload(home, name, content), name
