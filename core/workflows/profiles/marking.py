@@ -2,10 +2,12 @@
 
 import itertools
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from beholder.core.errors import BeholderError
 from beholder.core.judgment import Judgment
 from beholder.core.workflows.collections import collections
 from beholder.core.workflows.home import Home
@@ -90,5 +92,6 @@ def put(
             marks.append(db, [row | shared for row in changed])
     # Now, as the collection may change before the profile is next used.
     if changed and collection_id and (marked := profiles.find(home, user, concept)):
-        references.pin(marked, collections.with_id(home, collection_id))
+        with suppress(BeholderError, OSError):  # The marks are stored, and can wait until then.
+            references.pin(marked, collections.with_id(home, collection_id))
     return len(changed)

@@ -7,7 +7,6 @@ scored. A reference is a snapshot of a sample of a collection in which the profi
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 
@@ -75,9 +74,7 @@ def pin(profile: Profile, searched: Collection, report: Report = silent) -> None
     with home.reading() as db:
         new = [m for m in queries.unpinned_marks(db, profile.id) if m.image in profile.fitted]
     for collection_id, mark_ids in _by_collection(profile, new, searched).items():
-        # While a collection cannot be read, its marks wait for the next time.
-        with suppress(BeholderError):
-            reference_id = _reference(profile, collections.with_id(home, collection_id), report)
+        if reference_id := _reference(profile, collections.with_id(home, collection_id), report):
             with home.writing() as db:
                 queries.pin_marks(db, mark_ids, reference_id)
 
@@ -105,7 +102,7 @@ def _by_collection(
     return found
 
 
-def _reference(profile: Profile, collection: Collection, report: Report) -> int:
+def _reference(profile: Profile, collection: Collection, report: Report) -> int | None:
     """The id of the profile's reference of a collection, taken now if it is missing or outgrown."""
     home = profile.home
     with home.reading() as db:
@@ -114,7 +111,10 @@ def _reference(profile: Profile, collection: Collection, report: Report) -> int:
         lacks_an_encoder = not collection.pending and not set(collection.models) <= set(last.models)
         if collection.images <= GROWTH * last.images and not lacks_an_encoder:
             return last.id
-    index = indexes.index(collection, report)
+    try:
+        index = indexes.index(collection, report)
+    except BeholderError:  # While a collection cannot be read, its marks wait.
+        return None
     rows = next(iter(index.spaces.values())).sample
     images = [index.images[row] for row in rows]
     vectors = {model: space.raw(rows) for model, space in index.spaces.items()}
