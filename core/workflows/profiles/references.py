@@ -25,7 +25,7 @@ from beholder.db.models import Reference
 
 GROWTH = 2
 """A mark in a collection that has grown by more than this factor takes a new reference."""
-FOR_ANOTHER_ENCODER = 300
+FOR_ANOTHER_ENCODER = 200
 """How many of a reference's images are embedded for an encoder that it has no vectors of."""
 KEPT = 6
 """How many stay in memory."""
