@@ -10,12 +10,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from beholder.core.classifier import load
 from beholder.core.encoders.models import Model
 from beholder.core.errors import BeholderError
 from beholder.core.judgment import Judgment
 from beholder.core.learning.simulation import Protocol, taught
 from beholder.core.workflows.collections import collections, indexes
-from beholder.core.workflows.profiles import examples, marking, profiles
+from beholder.core.workflows.profiles import classifiers, examples, marking, profiles
 from beholder.core.workflows.profiles.labelling import Labelling
 from beholder.core.workflows.search import simulations
 from beholder.core.workflows.search.context import Context, Search
@@ -110,6 +111,10 @@ def test_marks_survive_a_change_of_model_and_stage_7_uses_both(
         assert found["models"] == used
         assert places_of_hats(found) < places_of_hats(beholder.json(*search, "bo"))
     assert beholder.json(*search, "ann", "--model", "clip")["results"] != found["results"]
+    both = Context.of_profile(home(), "few", GUILTY, "ann")
+    classifiers.classifier(both).save(saved := tmp_path / "both.safetensors")
+    predicted = load(saved).predict(tmp_path / "few")["probability"]
+    assert list(predicted) == pytest.approx(Labelling(both).probabilities, abs=0.02)
 
 
 @pytest.fixture

@@ -264,6 +264,7 @@ class Clock:
 def new_homes(beholder, configure, tmp_path, empty_home, monkeypatch, request):
     on_postgres = request.config.getoption("postgres")
     monkeypatch.setattr(base, "datetime", SimpleNamespace(now=(clock := Clock()).now))
+    home().database(create=True)
     home().close()
 
     def make():
