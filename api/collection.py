@@ -165,9 +165,8 @@ class Collection:
         from beholder.core.workflows.search import simulations
 
         stage = arguments.choice(Stage, stage, "stage")
-        usual = Mode.TEACH if stage is Stage.PERSONAL else Mode.FIND
         protocol = Protocol(
-            arguments.choice(Mode, mode or usual, "mode"),
+            arguments.choice(Mode, mode or stage.modes[-1], "mode"),
             noise=arguments.between(noise, "noise", 0, 0.5),
         )
         only = None if model is None else arguments.model(model)

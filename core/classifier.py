@@ -59,6 +59,8 @@ class Classifier:
     audit: Audit | None
     weights: Mapping[Model, Floats] = field(repr=False)
     intercept: float = field(repr=False)
+    allows_int8: bool = field(default=True, repr=False)
+    """False if it was taught on ready vectors, which int8 is too coarse to match."""
 
     def predict(
         self, images: Picture | Iterable[Picture], report: Report = silent
@@ -101,6 +103,7 @@ class Classifier:
             "concept": self.concept,
             "threshold": json.dumps(self.threshold),
             "encoders": json.dumps([model.spec.record() for model in self.weights]),
+            "int8": json.dumps(self.allows_int8),
             "audit": json.dumps(self.audit and asdict(self.audit)),
         }
         return safetensors.numpy.save(tensors, metadata | {"sha256": _checksum(metadata, tensors)})
@@ -115,9 +118,9 @@ class Classifier:
 
         for model, weights in self.weights.items():
             keys, done = [str(at) for at in range(len(pictures)) if at not in problems], 0
-            for batch in (
-                batches.embedded(model, keys, partial(read, model), device, report) if keys else ()
-            ):
+            load = partial(read, model)
+            made = batches.embedded(model, keys, load, device, report, self.allows_int8)
+            for batch in made if keys else ():
                 if rows := list(map(int, batch.thumbnails)):
                     log_odds[rows] += unit(batch.vectors) @ weights
                 problems |= {int(at): reason for at, reason in batch.problems.items()}
@@ -156,7 +159,8 @@ def _checked(metadata: dict[str, str], tensors: dict[str, Floats]) -> Classifier
     if not (weights and fits and is_finite and 0 <= threshold <= 1):
         raise ValueError("A value is out of range.")
     audit = TypeAdapter[Audit | None](Audit | None).validate_json(metadata["audit"])
-    return Classifier(metadata["concept"], threshold, audit, weights, tensors["intercept"].item())
+    intercept, allows_int8 = tensors["intercept"].item(), metadata["int8"] == "true"
+    return Classifier(metadata["concept"], threshold, audit, weights, intercept, allows_int8)
 
 
 def _checksum(metadata: Mapping[str, str], tensors: Mapping[str, Floats]) -> str:

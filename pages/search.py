@@ -49,11 +49,11 @@ def settings(user: str, restored: Round | None) -> tuple[Search, DeltaGenerator,
             format_func=str.capitalize,
             key="mode",
             required=True,
-            disabled=stage is not Stage.PERSONAL,
+            disabled=len(stage.modes) == 1,
             label_visibility="collapsed",
             persist_state="session",
         )
-        mode = Mode(st.session_state.mode) if stage is Stage.PERSONAL else Mode.FIND
+        mode = Mode(st.session_state.mode) if Mode.TEACH in stage.modes else Mode.FIND
         pickers.pick_fixed(
             "Stage",
             Stage,
@@ -144,7 +144,7 @@ def steering_line(context: Context, shown: Round) -> None:
         shown.kind is Kind.TEACH and "These are the images that it would learn most from.",
         used.settings.group
         and f"It starts from {counted(len(used.settings.group), 'other user')}.",
-        used.stage is Stage.PERSONAL and plateau_notice(shown.id, context),
+        used.stage.is_probabilistic and plateau_notice(shown.id, context),
         used.sae and f"SAE: {used.sae}.",
         asked and search_bar.attributes_notice(used, asked),
         new_rounds.query_notice(context),

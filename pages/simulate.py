@@ -38,7 +38,7 @@ def known_labels(collection: Collection) -> simulations.Truth:
 
 
 def play(stage: Stage) -> simulations.Simulated:
-    own_mode = mode if stage is Stage.PERSONAL else Mode.FIND
+    own_mode = mode if mode in stage.modes else Mode.FIND
     protocol = Protocol(own_mode, tuple(range(0, most + 1, ROUND)), noise)
     return simulations.simulate(
         home(), collection.name, truth, stage, protocol, report=simulate.report

@@ -58,13 +58,18 @@ def from_files(
 
 
 def embedded(
-    model: Model, images: Sequence[str], load: Load, device: str | None, report: Report = silent
+    model: Model,
+    images: Sequence[str],
+    load: Load,
+    device: str | None,
+    report: Report = silent,
+    allows_int8: bool = True,
 ) -> Iterator[Batch]:
     def prepare(image: str) -> tuple[Pixels, bytes]:
         picture = load(image)
         return pixels(picture, model), decoding.thumbnail(picture)
 
-    net = engines.for_images(model, device, report)
+    net = engines.for_images(model, device, report, allows_int8)
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
         submitted = (
             {image: pool.submit(prepare, image) for image in images[start : start + net.batch_size]}

@@ -34,8 +34,10 @@ class TextEncoder(Protocol):
         """Whether `text` fits in the model's context."""
 
 
-def for_images(model: Model, device: str | None, report: Report = silent) -> ImageEncoder:
-    if model != Model.CLIP or not _is_x86_cpu(device):
+def for_images(
+    model: Model, device: str | None, report: Report = silent, allows_int8: bool = True
+) -> ImageEncoder:
+    if model != Model.CLIP or not allows_int8 or not _is_x86_cpu(device):
         return _torch(model, device, report)
     from beholder.core.encoders.clip_int8 import Int8Encoder
 

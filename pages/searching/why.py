@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from beholder.core.learning.stage import Stage
 from beholder.core.workflows.profiles import explanations
 from beholder.core.workflows.profiles.explanations import Explanation, Part
 from beholder.core.workflows.search.context import Context, Search
@@ -42,7 +41,7 @@ def _dialog(search: Search, shown: Round, asked: dict[str, Any]) -> None:
         grid.picture(image)
         st.metric("Stage 7's probability", f"{why.probability:.0%}")
         ranked = dict(zip(used.images, used.scores, strict=True)).get(image)
-        if used.stage is not Stage.PERSONAL:
+        if not used.stage.is_probabilistic:
             st.caption(f"The results are stage {used.stage.value}'s, which this does not explain.")
         elif ranked is not None and f"{ranked:.0%}" != f"{why.probability:.0%}":
             st.caption(f"It was {ranked:.0%} when it was ranked, before your latest changes.")

@@ -1,6 +1,6 @@
 """Taking ready vectors into a collection, so that they change no other."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -30,3 +30,9 @@ def keep(
         for cache, chosen in ((shared if ready.is_exact else own, ~known), (own, differs)):
             if chosen.any():
                 cache.add(keys[chosen].tolist(), vectors[chosen])
+
+
+def are_used(collection: Collection, images: Sequence[str]) -> bool:
+    """Whether any of the images has a ready vector that is not just what the encoder gives here."""
+    own = (embeddings.of_collection(collection, model).caches[0] for model in collection.models)
+    return any((cache.find(images) >= 0).any() for cache in own)
