@@ -196,5 +196,7 @@ def _name(picture: object) -> str | None:
 def _read(picture: Picture, side: int) -> Image.Image:
     if isinstance(picture, Image.Image):
         return decoding.from_pillow(picture, side)
-    folders.stamp(str(path := Path(picture).expanduser()))
+    if not (path := Path(picture).expanduser()).exists():
+        raise BeholderError("there is no such file")
+    folders.stamp(str(path))
     return decoding.open_picture(path, side)

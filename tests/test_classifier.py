@@ -13,6 +13,9 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from beholder.core.classifier import load
+from beholder.core.encoders import engines
+from beholder.core.encoders.models import Model
+from beholder.core.encoders.pixels import pixels
 from beholder.core.errors import BeholderError
 from beholder.core.judgment import Judgment
 from beholder.core.workflows.profiles import classifiers, marking, profiles
@@ -58,6 +61,19 @@ def test_it_agrees_with_label_and_creates_no_home(saved, few, beholder, tmp_path
         assert probability == pytest.approx(float(labelled[file]["probability"]), abs=0.005)
         assert label == ("relevant" if probability >= 0.3 else "irrelevant")
     assert len(predicted) == 8 and not (tmp_path / "none").exists()
+
+
+def test_one_taught_on_ready_vectors_agrees_with_label_too(cached, few, mark, beholder, tmp_path):
+    files = sorted(path.relative_to(few).as_posix() for path in few.rglob("*.jpg"))
+    pictures = [pixels(Image.open(few / file), Model.CLIP) for file in files]
+    vectors = engines.for_images(Model.CLIP, None, allows_int8=False).images(pictures)
+    np.savez(tmp_path / "ready.npz", files=files, vectors=vectors)
+    beholder("add", "faces", few, "--vectors", tmp_path / "ready.npz")
+    mark({files[0]: "yes", files[1]: "no"})
+    classifiers.classifier(context()).save(path := tmp_path / "ready.safetensors")
+    labelled = {label.file: label.probability for label in Labelling(context()).labels()}
+    predicted = load(path).predict(few)
+    assert list(predicted["probability"]) == pytest.approx([labelled[f] for f in files], abs=0.003)
 
 
 def test_a_path_and_a_pil_image_however_it_is_stored_give_one_probability(saved, faces_folder):

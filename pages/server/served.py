@@ -2,10 +2,9 @@
 
 import functools
 
-from beholder.core.settings import read_settings
-from beholder.core.workflows.home import Home
+import beholder
 
 
 @functools.cache
-def home() -> Home:
-    return Home(read_settings())
+def home() -> beholder.Home:
+    return beholder.open()
