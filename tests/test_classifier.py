@@ -129,7 +129,15 @@ def test_the_file_is_as_its_page_in_the_docs_says(saved, tmp_path):
         "weights.0": (512,),
     }
     said = texts.pop("sha256")
-    assert sorted(texts) == ["audit", "concept", "encoders", "format", "threshold", "version"]
+    assert sorted(texts) == [
+        "audit",
+        "concept",
+        "encoders",
+        "format",
+        "int8",
+        "threshold",
+        "version",
+    ]
     content = "".join(f"{texts[key]}\n" for key in sorted(texts)).encode()
     content += tensors["intercept"].tobytes() + tensors["weights.0"].tobytes()
     assert said == hashlib.sha256(content).hexdigest()
