@@ -7,6 +7,7 @@ import importlib
 import platform
 import sys
 import threading
+import time
 
 from beholder.core import own_process
 from beholder.core.workflows.collections import indexes
@@ -42,6 +43,7 @@ def warm_up() -> None:
 def _warm() -> None:
     pins.pin_older(home())
     indexes.warm_up(home())
+    time.sleep(1.5)  # A search that was waiting for the vectors goes first.
     for name in SLOW_IMPORTS:
         importlib.import_module(name)
     gc.freeze()  # Or the collector would now and then hold a click up to go through it all.
