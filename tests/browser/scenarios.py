@@ -166,9 +166,14 @@ SCENARIOS = {
         Scenario(
             "delete session",
             "sessions",
-            [*MONDAY, "Delete", "Delete this session"],
+            [
+                ("choose", "User", "Everyone"),
+                ("choose", "Session", "Friday"),
+                "Delete",
+                "Delete this session",
+            ],
             {"sessions": -1},
-            lambda: not session("Monday"),
+            lambda: not session("Friday"),
         ),
         Scenario(
             "import sessions",

@@ -79,6 +79,8 @@ def inputs(faces, faces_folder, mark, beholder, tagged, tmp_path):
     mark({face(n): face(n) in tagged["beard"] for n in range(1, 41)})
     beholder("analyze", "faces", GUILTY, "--user", "ann")
     sessions.save(home(), sessions.current(home(), "ann").id, "Monday", "")
+    mark({face(41): "no"})
+    sessions.save(home(), sessions.current(home(), "ann").id, "Friday", "")
     for number in (1, 2, 3):
         mark({face(number): "yes"}, concept=f"c{number}")
     invitations.invite(home(), "bo")
@@ -160,10 +162,15 @@ def use(control, twice):
     if not twice or not control.evaluate("control => control.matches('button')"):
         return control.click()
     control.hover()
-    for pause in (0, 30, 250):
-        control.page.wait_for_timeout(pause)
-        control.page.mouse.down()
-        control.page.mouse.up()
+    box, mouse = control.bounding_box(), control.page.context.new_cdp_session(control.page)
+    place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+    began = time.time()
+    for pause in (0, 0.03, 0.25):
+        time.sleep(pause)
+        # The times are stated, so that a busy machine does not make two clicks of it.
+        click = place | {"button": "left", "clickCount": 1, "timestamp": began + pause}
+        for kind in ("mousePressed", "mouseReleased"):
+            mouse.send("Input.dispatchMouseEvent", click | {"type": kind})
 
 
 def gains(before, tables):
