@@ -57,7 +57,7 @@ def test_a_local_server_gets_its_own_path_and_model_and_never_groqs_key(groq, be
 
 
 def test_a_reply_is_cached_and_recorded_with_the_rankings_that_used_it(groq, beholder, empty_home):
-    assert search(beholder, "--user", "ann") == search(beholder, "--user", "ann")
+    assert search(beholder, "--user", "ann") == search(beholder, "--user", "bo")
     assert len(groq.requests) == 1
     rows = every_row()
     replies = {row.id: row.reply for row in rows["suggestions"]}

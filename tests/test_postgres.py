@@ -19,7 +19,7 @@ def test_a_home_moves_with_every_row(
     before, opened = beholder.files("faces", GUILTY), home()
     configure(BEHOLDER_DATABASE_URL=new_database())
     assert "Stop Beholder" in beholder.error("move")
-    opened.database.engine.dispose()
+    opened.close()
     beholder("move")
     assert every_row() == filled and beholder.files("faces", GUILTY) == before
     assert "came out the same" in beholder("study", "verify", "S")

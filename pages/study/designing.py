@@ -104,7 +104,7 @@ def _confirm(draft: Study, editing: _Editing) -> None:
     most = design.tasks * design.k * len(design.conditions)
     st.subheader(f'Launch "{plain(design.name)}"?', anchor=False)
     st.write(
-        "The design, the attributes and the collection are frozen from then on, so that everyone "
+        "The design, the attributes and today's images are fixed from then on, so that everyone "
         f"gets the same. A session has up to {most:,} images, and fewer where conditions agree."
     )
     launch = Action("launch study", draft.id, design)
