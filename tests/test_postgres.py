@@ -1,5 +1,6 @@
 """What is particular to PostgreSQL. `--postgres` runs the other tests on it too."""
 
+import gc
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -20,6 +21,7 @@ def test_a_home_moves_with_every_row(
     configure(BEHOLDER_DATABASE_URL=new_database())
     assert "Stop Beholder" in beholder.error("move")
     opened.close()
+    gc.collect()  # The commands ran in this process, and their homes still hold the file.
     beholder("move")
     assert every_row() == filled and beholder.files("faces", GUILTY) == before
     assert "came out the same" in beholder("study", "verify", "S")
