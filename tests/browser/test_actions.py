@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from playwright.sync_api import expect
 
 from beholder.core.analysis.ontology import FACES
@@ -194,7 +195,9 @@ def assert_happens_once(page, control, rows, holds=lambda: True):
 def test_an_action_happens_once_to_what_was_seen_and_only_with_access(
     group, inputs, new_page, tmp_path
 ):
-    with App(tmp_path, BEHOLDER_OWNER_PASSWORD=PASSWORD) as app:
+    # No new vector can be stored, so the sample is still being indexed when Stop is pressed.
+    held = FileLock(home().cache / "clip-images.vectors.lock")
+    with held, App(tmp_path, BEHOLDER_OWNER_PASSWORD=PASSWORD) as app:
         owner, leaver = Steps(new_page(), inputs), Steps(new_page(), inputs)
         owner.page.sign_in(app)
         for number, scenario in enumerate(SCENARIOS[group]):
