@@ -64,10 +64,7 @@ def user_picker() -> None:
 def chosen_collection() -> int | None:
     """The id of the collection that this tab has picked, or that its URL names."""
     pickers.follow_url(
-        "collection",
-        lambda name: (
-            collections.named(home(), name).id if collections.exists(home(), name) else None
-        ),
+        "collection", lambda name: found.id if (found := collections.find(home(), name)) else None
     )
     return pickers.chosen("collection")
 

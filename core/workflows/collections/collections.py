@@ -63,6 +63,12 @@ def named(home: Home, name: str) -> Collection:
         return collection_of(home, _row(db, name))
 
 
+def find(home: Home, name: str) -> Collection | None:
+    with home.reading() as db:
+        row = queries.named(db, names.key(name))
+        return collection_of(home, row) if row else None
+
+
 def with_id(home: Home, collection_id: int) -> Collection:
     """The collection, even if it has been removed."""
     with home.reading() as db:

@@ -16,8 +16,7 @@ from beholder.core.workflows.collections.collections import (
     Collection,
     Sample,
     collection_of,
-    exists,
-    named,
+    find,
     portable,
 )
 from beholder.core.workflows.home import Home
@@ -53,9 +52,9 @@ def define(
     folder = _absolute(folder)
     if sample is None:
         require_images(home, folder)
-        if exists(home, name) and named(home, name).folder != folder:
-            _require_move(named(home, name), folder, to_a_copy)
-    old = named(home, name) if exists(home, name) else None
+    old = find(home, name)
+    if sample is None and old and old.folder != folder:
+        _require_move(old, folder, to_a_copy)
     # A study may need the new folder before it can be pinned.
     pins.pin_older(home, changing=old if old and old.folder == folder else None)
     with_models = encoders(home, name, with_models, silent)
@@ -78,7 +77,8 @@ def define(
 
 def encoders(home: Home, name: str, models: Sequence[Model], report: Report) -> list[Model]:
     """The models with their specs: as the collection has stored them, or else looked up now."""
-    own = {model: model for model in named(home, name).models} if exists(home, name) else {}
+    old = find(home, name)
+    own = {model: model for model in old.models} if old else {}
     return [own.get(model) or Model(model).resolved(report) for model in models]
 
 
@@ -99,7 +99,8 @@ def define_sample(home: Home, sample: Sample) -> Collection:
         Sample.FACES: ("Cartoon faces", root / "faces", None),
         Sample.PETS: ("Oxford pets", root / pets.IMAGES, PETS_SUBSET),
     }[sample]
-    if exists(home, name) and named(home, name).sample is not sample:
+    old = find(home, name)
+    if old and old.sample is not sample:
         raise BeholderError(f"You already have a collection named {name}.")
     return define(home, name, folder, subset=subset, sample=sample)
 
@@ -109,13 +110,10 @@ def upload(
 ) -> Collection:
     """Starts a collection with the files, or adds them to one that was uploaded before."""
     name = names.tidy(name, "collection's name", limits.NAME_CHARACTERS)
-    if exists(home, name) and not named(home, name).is_uploaded:
+    old = find(home, name)
+    if old and not old.is_uploaded:
         raise BeholderError(f"{name} is read from a folder. Choose another name for the upload.")
-    folder = (
-        named(home, name).folder
-        if exists(home, name)
-        else home.folder / "uploads" / base.random_id()
-    )
+    folder = old.folder if old else home.folder / "uploads" / base.random_id()
     uploads.unpack(files, folder)
     return define(home, name, folder, with_models)
 
